@@ -1,0 +1,73 @@
+cmake_minimum_required(VERSION 3.25)
+project(veld VERSION 0.1.0 LANGUAGES C)
+
+option(VELD_WERROR "Treat compiler warnings as errors" OFF)
+option(VELD_TESTS "Build the unit tests, if cmocka is installed" ${PROJECT_IS_TOP_LEVEL})
+set(VELD_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla -Wwrite-strings
+                    -Wstrict-prototypes -Wmissing-prototypes -Wimplicit-fallthrough
+                    -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+if(VELD_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(VELD_SANITIZE)
+  add_compile_options(-fsanitize=${VELD_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
+  add_link_options(-fsanitize=${VELD_SANITIZE})
+  if(VELD_SANITIZE MATCHES address)
+    add_compile_definitions(VELD_ADDRESS_SANITIZER)
+  endif()
+endif()
+
+# Loading one shared library takes a tenth of a small link's time, so static ones are preferred.
+find_package(Threads REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+set(dependencies Threads::Threads)
+foreach(name z zstd nettle iberty)
+  find_library(VELD_LIB_${name} NAMES lib${name}.a ${name} REQUIRED)
+  list(APPEND dependencies ${VELD_LIB_${name}})
+endforeach()
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+add_library(libveld STATIC ${library_sources})
+set_target_properties(libveld PROPERTIES OUTPUT_NAME veld)
+target_include_directories(libveld PUBLIC src)
+target_include_directories(libveld SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR})
+target_link_libraries(libveld PUBLIC ${dependencies})
+
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+if(command_sources)
+add_executable(veld ${command_sources})
+target_link_libraries(veld PRIVATE libveld)
+target_link_options(veld PRIVATE LINKER:--gc-sections)
+add_custom_command(TARGET veld POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E make_directory libexec/veld
+  COMMAND ${CMAKE_COMMAND} -E create_symlink veld ld.veld
+  COMMAND ${CMAKE_COMMAND} -E create_symlink ../../ld.veld libexec/veld/ld
+  WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
+
+find_library(CMOCKA_LIBRARY cmocka)
+if(VELD_TESTS AND CMOCKA_LIBRARY)
+  enable_testing()
+  file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/*.c)
+  foreach(source ${unit_sources})
+    cmake_path(GET source STEM name)
+    add_executable(unit_${name} ${source})
+    set_target_properties(unit_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY unit)
+    target_link_libraries(unit_${name} PRIVATE libveld ${CMOCKA_LIBRARY})
+    add_test(NAME ${name} COMMAND unit_${name})
+  endforeach()
+endif()

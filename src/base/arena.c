@@ -1,0 +1,159 @@
+#include "base/arena.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
+#endif
+
+#ifdef VELD_ADDRESS_SANITIZER
+#define RED_ZONE 16
+#else
+#define RED_ZONE 0
+#endif
+
+// One fault on a huge page costs as much as about thirty small ones, and even a hello-world link
+// touches more than that, so every region asks for them.
+#define HUGE_PAGE (2 * MIB)
+#define FIRST_REGION (32 * MIB)
+#define LARGEST_ALLOCATION ((size_t)1 << 46)
+#define CACHE_LINE 64
+
+struct HeapRegion {
+    HeapRegion *older;
+    void *start;
+    size_t size;
+};
+
+void heap_init(Heap *heap)
+{
+    *heap = (Heap){.lock = PTHREAD_MUTEX_INITIALIZER, .chunk_size = 64 * KIB};
+}
+
+void heap_expect_threads(Heap *heap)
+{
+    heap->chunk_size = 512 * KIB;
+}
+
+void heap_destroy(Heap *heap)
+{
+    for (HeapRegion *next = heap->regions; next;) {
+        HeapRegion region = *next;
+        ASAN_UNPOISON_MEMORY_REGION(region.start, region.size);
+        munmap(region.start, region.size);
+        next = region.older;
+    }
+    pthread_mutex_destroy(&heap->lock);
+}
+
+static bool add_region(Heap *heap, size_t needed)
+{
+    size_t size = align_up(max_u64(needed + CACHE_LINE, max_u64(FIRST_REGION, heap->mapped / 2)), HUGE_PAGE);
+    size += HUGE_PAGE;
+    uint8_t *start =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED)
+        return false;
+    madvise(start, size, MADV_HUGEPAGE);
+    uint8_t *aligned = start + (align_up((uintptr_t)start, HUGE_PAGE) - (uintptr_t)start);
+    HeapRegion *region = (HeapRegion *)(void *)aligned;
+    *region = (HeapRegion){heap->regions, start, size};
+    heap->regions = region;
+    heap->mapped += size;
+    heap->next = aligned + CACHE_LINE;
+    heap->end = start + size;
+    return true;
+}
+
+static uint8_t *take_from_heap(Arena *arena, size_t size)
+{
+    Heap *heap = arena->heap;
+    size = align_up(size, CACHE_LINE);
+    uint8_t *taken = NULL;
+    pthread_mutex_lock(&heap->lock);
+    if ((heap->next && size <= (size_t)(heap->end - heap->next)) || add_region(heap, size)) {
+        taken = heap->next;
+        heap->next += size;
+    }
+    pthread_mutex_unlock(&heap->lock);
+    if (!taken)
+        arena_out_of_memory(arena);
+    ASAN_POISON_MEMORY_REGION(taken, size);
+    return taken;
+}
+
+_Noreturn void arena_out_of_memory(Arena *arena)
+{
+    longjmp(*arena->recovery, 1);
+}
+
+void *arena_alloc(Arena *arena, size_t size, size_t alignment)
+{
+    if (UNLIKELY(size > LARGEST_ALLOCATION))
+        arena_out_of_memory(arena);
+    size_t padded = align_up(size + RED_ZONE, 8);
+    size_t gap = align_up((uintptr_t)arena->next, alignment) - (uintptr_t)arena->next;
+    uint8_t *memory;
+    if (LIKELY(gap + padded < (uintptr_t)arena->end - (uintptr_t)arena->next)) {
+        memory = arena->next + gap;
+        arena->next = memory + padded;
+    } else if (padded > arena->heap->chunk_size / 8) {
+        memory = take_from_heap(arena, padded);
+    } else {
+        memory = take_from_heap(arena, arena->heap->chunk_size);
+        arena->next = memory + padded;
+        arena->end = memory + arena->heap->chunk_size;
+    }
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    return memory;
+}
+
+void *arena_alloc_array(Arena *arena, size_t count, size_t size, size_t alignment)
+{
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total))
+        arena_out_of_memory(arena);
+    return arena_alloc(arena, total, alignment);
+}
+
+void arena_discard(void *memory, size_t size)
+{
+    uintptr_t start = align_up((uintptr_t)memory, HUGE_PAGE);
+    uintptr_t end = align_down((uintptr_t)memory + size, HUGE_PAGE);
+    if (start < end)
+        madvise((uint8_t *)memory + (start - (uintptr_t)memory), end - start, MADV_DONTNEED);
+}
+
+char *arena_text(Arena *arena, const void *text, size_t size)
+{
+    char *copy = arena_alloc(arena, size + 1, 1);
+    if (size)
+        memcpy(copy, text, size);
+    return copy;
+}
+
+char *arena_vformat(Arena *arena, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    int length = vsnprintf(NULL, 0, format, again);
+    va_end(again);
+    if (length < 0)
+        arena_out_of_memory(arena);
+    char *text = arena_alloc(arena, (size_t)length + 1, 1);
+    (void)vsnprintf(text, (size_t)length + 1, format, arguments);
+    return text;
+}
+
+char *arena_format(Arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = arena_vformat(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}

@@ -1,0 +1,9 @@
+// C++ and Rust names as c++filt shows them.
+#pragma once
+
+#include "base/vec.h"
+
+// Replaces the contents of `out` with the demangled name. Returns false if the name is not mangled.
+bool demangle_into(Arena *arena, TextBuffer *out, const char *name);
+// The demangled name, or `name` itself.
+const char *demangle(Arena *arena, const char *name);

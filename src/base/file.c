@@ -1,0 +1,144 @@
+#include "base/file.h"
+
+#include "base/diag.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// Below this size a copy costs less than a mapping, its page fault and its removal.
+#define SMALLEST_MAPPED_FILE (32 * KIB)
+#define LARGEST_PIPED_FILE (1 * GIB)
+
+static uint64_t nanoseconds(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+FileIdentity file_identity(const struct stat *status)
+{
+    return (FileIdentity){status->st_dev, status->st_ino, (uint64_t)status->st_size,
+                          nanoseconds(status->st_mtim), nanoseconds(status->st_ctim)};
+}
+
+typedef struct {
+    int descriptor;
+    MappedFile *file;
+    int error;
+} Opening;
+
+// Reads to the end of the file, or `limit` bytes of it.
+static int read_contents(Worker *worker, int descriptor, size_t first_guess, size_t limit, Bytes *bytes)
+{
+    VEC(uint8_t) contents = {0};
+    while (contents.count < limit) {
+        VEC_RESERVE(&worker->arena, &contents, contents.count ? 1 : first_guess);
+        ssize_t got = read(descriptor, contents.items + contents.count, contents.capacity - contents.count);
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EINTR)
+            return errno;
+        contents.count += got < 0 ? 0 : (uint32_t)got;
+    }
+    *bytes = (Bytes){contents.items ? contents.items : (const uint8_t *)"", contents.count};
+    return 0;
+}
+
+static int load_contents(Worker *worker, int descriptor, MappedFile *file)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return errno;
+    if (S_ISDIR(status.st_mode))
+        return EISDIR;
+    file->identity = file_identity(&status);
+    size_t size = (size_t)status.st_size;
+    if (!S_ISREG(status.st_mode)) {
+        int error = read_contents(worker, descriptor, 64 * KIB, LARGEST_PIPED_FILE, &file->bytes);
+        return !error && file->bytes.size >= LARGEST_PIPED_FILE ? EFBIG : error;
+    }
+    if (size < SMALLEST_MAPPED_FILE)
+        return read_contents(worker, descriptor, size, size, &file->bytes);
+
+    VEC_RESERVE(&worker->arena, &worker->mappings, 1);
+    void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED)
+        return errno;
+    file->bytes = (Bytes){data, size};
+    VEC_PUSH(&worker->arena, &worker->mappings, file->bytes);
+    return 0;
+}
+
+static bool load_guarded(Worker *worker, void *context)
+{
+    Opening *opening = context;
+    opening->error = load_contents(worker, opening->descriptor, opening->file);
+    return true;
+}
+
+int file_open(Worker *worker, const char *path, MappedFile *file)
+{
+    *file = (MappedFile){.path = path};
+    Opening opening = {open(path, O_RDONLY | O_CLOEXEC), file, ENOMEM};
+    if (opening.descriptor < 0)
+        return errno;
+    runtime_guard(worker, load_guarded, &opening);
+    close(opening.descriptor);
+    return opening.error;
+}
+
+bool file_exists(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
+bool file_write_text(Worker *worker, const char *path, const TextBuffer *text)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    int error = descriptor < 0 ? errno : 0;
+    for (size_t done = 0; !error && done < text->count;) {
+        ssize_t written = write(descriptor, text->items + done, text->count - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno != EINTR)
+            error = errno;
+    }
+    if (descriptor >= 0 && close(descriptor) != 0 && !error)
+        error = errno;
+    return !error ||
+           diag_error(worker, 0, "cannot write %s: %s", path, describe_errno(&worker->arena, error));
+}
+
+bool text_skip_byte_order_mark(Bytes *text)
+{
+    if (bytes_start_with(*text, "\xEF\xBB\xBF"))
+        *text = (Bytes){text->data + 3, text->size - 3};
+    return !bytes_start_with(*text, "\xFF\xFE") && !bytes_start_with(*text, "\xFE\xFF");
+}
+
+const char *path_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_directory(Arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return !slash ? "." : slash == path ? "/" : arena_text(arena, path, (size_t)(slash - path));
+}
+
+const char *path_join(Arena *arena, const char *directory, const char *name)
+{
+    size_t length = strlen(directory), name_length = strlen(name);
+    if (name[0] == '/' || length == 0)
+        return name;
+    char *path = arena_alloc(arena, length + name_length + 2, 1);
+    memcpy(path, directory, length + 1);
+    if (directory[length - 1] != '/')
+        path[length++] = '/';
+    memcpy(path + length, name, name_length + 1);
+    return path;
+}

@@ -1,0 +1,36 @@
+// Input files, and paths. Contents stay valid until the runtime is destroyed; no descriptor stays open.
+#pragma once
+
+#include "base/runtime.h"
+
+#include <sys/stat.h>
+
+// Changes whenever a file's contents may have.
+typedef struct {
+    uint64_t device, inode, size;
+    uint64_t modified_ns, changed_ns;
+} FileIdentity;
+
+typedef struct {
+    const char *path;
+    Bytes bytes;
+    FileIdentity identity;
+} MappedFile;
+
+FileIdentity file_identity(const struct stat *status);
+
+// Maps the file, or reads it if it is small or a pipe. Returns 0 or an errno value.
+int file_open(Worker *worker, const char *path, MappedFile *file);
+// Whether there is something other than a directory at the path.
+bool file_exists(const char *path);
+// Writes a report, such as a link map, and reports any failure.
+bool file_write_text(Worker *worker, const char *path, const TextBuffer *text);
+
+// The text after any UTF-8 byte order mark. Returns false for UTF-16 or UTF-32, which has its own marks.
+bool text_skip_byte_order_mark(Bytes *text);
+
+const char *path_base_name(const char *path);
+// "." for a bare name.
+const char *path_directory(Arena *arena, const char *path);
+// `name` itself if it is absolute.
+const char *path_join(Arena *arena, const char *directory, const char *name);

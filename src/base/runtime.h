@@ -1,0 +1,58 @@
+// What one link runs on: its memory, threads, diagnostics and open files.
+//
+// Code gets a Worker, which belongs to the thread it runs on, and reaches everything else through
+// it. Worker 0 is the caller's own thread. Nothing here is shared between two links.
+#pragma once
+
+#include "base/vec.h"
+
+#include <stdatomic.h>
+
+#define MAX_WORKERS 256
+
+typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
+
+typedef struct {
+    Severity severity;
+    uint32_t stage; // how many checkpoints came before it
+    uint64_t order;
+    const char *text;
+} Diagnostic;
+
+typedef VEC(Diagnostic) DiagnosticList;
+typedef struct Runtime Runtime;
+typedef struct Pool Pool;
+typedef struct Trace Trace;
+
+typedef struct {
+    _Alignas(64) Arena arena;
+    Runtime *runtime;
+    uint32_t index;
+    DiagnosticList diagnostics;
+    VEC(Bytes) mappings;
+} Worker;
+
+struct Runtime {
+    Heap heap;
+    Worker main;
+    Worker *helpers;       // workers 1 and up
+    uint32_t worker_count; // grows once, in pool_start()
+    Pool *pool;
+    Trace *trace; // null unless times were asked for
+    uint32_t stage;
+    bool fatal_warnings, no_warnings;
+    _Atomic uint32_t error_count;
+    _Atomic bool out_of_memory;
+    TextBuffer printed; // for standard output: help, maps, traces. Worker 0 only.
+};
+
+void runtime_init(Runtime *runtime);
+void runtime_destroy(Runtime *runtime);
+
+static inline Worker *runtime_worker(Runtime *runtime, uint32_t index)
+{
+    return index ? &runtime->helpers[index - 1] : &runtime->main;
+}
+
+// Runs `body` on the worker's own thread and returns its result, or false if memory ran out.
+bool runtime_guard(Worker *worker, bool (*body)(Worker *worker, void *context), void *context);

@@ -1,0 +1,3 @@
+#pragma once
+
+#define VELD_VERSION "0.1.0"

@@ -1,0 +1,33 @@
+// Layout: which output section each input section joins, and at what address.
+//
+// There is one engine. It runs link->script, to which the default script is added unless the user's
+// replaces it. The calls below are in the order that a link makes them, all on worker 0 but
+// layout_match().
+#pragma once
+
+#include "elf/link.h"
+
+// Once the scripts are parsed and the target is known, and before any object is read: completes the
+// script and compiles its patterns. Declares the names that scripts assign and use.
+bool layout_prepare(Link *link);
+
+// Sets `rule` (perhaps RULE_ORPHAN or RULE_DISCARD) and adds TRAIT_KEEP under KEEP. Called from any
+// thread for every section of every object as it is read, so it is a hot path.
+void layout_match(const Link *link, const InputFile *file, const char *name, uint64_t flags,
+                  InputSection *section);
+
+// Between resolution and binding: defines the symbols that scripts assign or provide, and keeps the
+// sections of those that their expressions use.
+bool layout_define_symbols(Link *link);
+
+// Whether a live input section is bound for an output section of this name. For the presence of
+// dynamic tags such as DT_INIT_ARRAY, which is decided before layout_build().
+bool layout_will_have_section(const Link *link, const char *name);
+
+// Once liveness and all sizes are final: places the live sections of link->objects, orphans too, and
+// assigns addresses and file offsets. Fills in each section's `output` and `offset`, link->outputs,
+// link->segments, the fields after them, and the LinkerSymbols that scripts define.
+bool layout_build(Link *link);
+
+// The default script for these options, as --verbose prints it.
+void layout_write_default_script(Arena *arena, const Options *options, const Target *target, TextBuffer *out);

@@ -1,0 +1,159 @@
+// A GNU-style command line, parsed. Parsing opens nothing but response files.
+#pragma once
+
+#include "base/runtime.h"
+
+typedef enum { OUTPUT_EXECUTABLE, OUTPUT_PIE, OUTPUT_SHARED, OUTPUT_RELOCATABLE } OutputKind;
+typedef enum { STRIP_NONE, STRIP_DEBUG, STRIP_ALL } StripMode;
+// The default drops temporary labels only where they point into merged sections.
+typedef enum { DISCARD_DEFAULT, DISCARD_NONE, DISCARD_TEMPORARY, DISCARD_ALL } DiscardMode;
+typedef enum { REPORT_DEFAULT, REPORT_IGNORE, REPORT_WARNING, REPORT_ERROR } Report;
+typedef enum { CHOICE_DEFAULT, CHOICE_NO, CHOICE_YES } Choice;
+typedef enum { MAGIC_PAGED, MAGIC_NMAGIC, MAGIC_OMAGIC } MagicMode;
+typedef enum { ORPHANS_PLACE, ORPHANS_WARN, ORPHANS_ERROR, ORPHANS_DISCARD } OrphanHandling;
+typedef enum { SORT_SECTION_NONE, SORT_SECTION_NAME, SORT_SECTION_ALIGNMENT } SortSection;
+typedef enum { SORT_COMMON_NONE, SORT_COMMON_DESCENDING, SORT_COMMON_ASCENDING } SortCommon;
+typedef enum { INCREMENTAL_OFF, INCREMENTAL_AUTO, INCREMENTAL_PREPARE, INCREMENTAL_RELINK } IncrementalMode;
+
+typedef enum {
+    BUILD_ID_NONE,
+    BUILD_ID_FAST, // also a bare --build-id
+    BUILD_ID_MD5,
+    BUILD_ID_SHA1,
+    BUILD_ID_SHA256,
+    BUILD_ID_UUID,
+    BUILD_ID_GIVEN,
+} BuildIdKind;
+
+typedef enum {
+    SYMBOLIC_NONE,
+    SYMBOLIC_ALL,
+    SYMBOLIC_FUNCTIONS,
+    SYMBOLIC_NON_WEAK,
+    SYMBOLIC_NON_WEAK_FUNCTIONS,
+} SymbolicMode;
+
+// The positional options in force at one input.
+typedef struct {
+    bool whole_archive, as_needed, static_only, copy_dt_needed;
+    bool lazy;   // between --start-lib and --end-lib
+    bool binary; // after -b binary
+} InputState;
+
+typedef enum {
+    INPUT_PATH,
+    INPUT_LIBRARY,      // -lNAME, or -l:FILE with the colon kept
+    INPUT_SCRIPT,       // -T
+    INPUT_DEFSYM,       // the text SYMBOL=EXPRESSION; it takes effect in order with scripts
+    INPUT_JUST_SYMBOLS, // -R FILE
+} InputKind;
+
+typedef struct {
+    InputKind kind;
+    InputState state;
+    const char *name;
+} InputArgument;
+
+typedef struct {
+    const char *name;
+    uint64_t value;
+} NamedValue;
+
+typedef struct {
+    bool given;
+    uint64_t value;
+} OptionalValue;
+
+typedef VEC(NamedValue) NamedValueList;
+
+// Sysroot prefixes (`=`, `$SYSROOT`) in paths are already replaced.
+typedef struct {
+    // What to do instead of, or before, linking.
+    bool show_help, show_version_and_stop, show_version, show_emulations, verbose;
+    bool fork;
+
+    // Inputs.
+    VEC(InputArgument) inputs;
+    TextList library_paths, rpath_links;
+    const char *sysroot;        // null if none
+    const char *emulation;      // null if the inputs decide
+    const char *default_script; // -dT
+    const char *plugin;
+    TextList plugin_options;
+    bool nostdlib; // ignore SEARCH_DIR
+
+    // The output.
+    const char *output;        // "a.out" by default
+    const char *output_format; // --oformat; null for ELF
+    OutputKind kind;
+    bool is_static; // -Bstatic is in force at the end of the command line
+    const char *entry;
+    BuildIdKind build_id;
+    Bytes given_build_id;
+    StripMode strip;
+    DiscardMode discard;
+    bool eh_frame_hdr, emit_relocs, gc_sections, print_gc_sections, gc_keep_exported;
+    bool start_stop_gc, relax;
+    bool define_common; // -d, for -r
+    uint32_t optimize;
+    NamedValueList dead_reloc_values; // section glob to value
+
+    // Symbols.
+    TextList undefined, require_defined, wraps, exclude_libs;
+    TextList version_scripts, dynamic_lists, export_dynamic_symbols, export_dynamic_symbol_lists;
+    bool export_dynamic, dynamic_list_data, dynamic_list_cpp_new, dynamic_list_cpp_typeinfo;
+    bool allow_multiple_definition, default_symver, no_undefined_version, gnu_unique;
+    Report undefined_in_objects;   // default: an error, except for -shared
+    Report undefined_in_libraries; // default: an error, except for -shared
+    bool warn_unresolved;          // turns those errors into warnings
+    SymbolicMode symbolic;
+    uint8_t start_stop_visibility; // an STV_ value
+    Choice dynamic_undefined_weak;
+
+    // Dynamic linking.
+    const char *dynamic_linker, *soname, *init, *fini;
+    bool no_dynamic_linker, new_dtags, gnu_hash, sysv_hash;
+    TextList rpaths, filters, auxiliaries, audits, dependency_audits;
+    uint32_t dynamic_flags, dynamic_flags_1; // DF_ and DF_1_ bits that options ask for
+    bool bind_now, copy_relocs;
+    Report text_relocations; // default: a warning
+
+    // Layout.
+    bool relro, separate_code, executable_stack;
+    MagicMode magic;
+    OrphanHandling orphan_handling;
+    SortSection sort_section;
+    SortCommon sort_common;
+    uint64_t max_page_size, common_page_size, stack_size; // 0 for the default
+    OptionalValue image_base;                             // also -Ttext-segment
+    OptionalValue rodata_segment, ldata_segment;
+    NamedValueList section_starts; // also -Ttext, -Tdata and -Tbss
+    bool check_sections;
+    uint32_t forced_x86_features; // GNU_PROPERTY_X86_FEATURE_1_ bits from -z ibt and -z shstk
+
+    // Reports.
+    const char *map_file; // "-" for standard output
+    bool cref, print_memory_usage;
+    bool demangle, fatal_warnings, no_warnings;
+    Choice color_diagnostics;
+    uint32_t error_limit; // 0 for none
+    bool time, time_trace, stats;
+    const char *time_trace_file; // null for OUTPUT.time-trace
+
+    uint32_t threads; // 0 to follow the size of the input
+
+    IncrementalMode incremental;
+    uint32_t incremental_reserve; // percent
+    bool incremental_explain;
+    // A hash of every argument that can change the output, other than the inputs and -o.
+    uint64_t fingerprint;
+
+    // From the environment. The command fills these in; the parser leaves them alone.
+    const char *ld_run_path, *ld_library_path;
+} Options;
+
+void options_init(Options *options);
+// Parses the arguments after the program's name on top of `options`. Reports every error it finds.
+bool options_parse(Worker *worker, Options *options, size_t count, const char *const *arguments);
+// `targets` and `emulations` are space-separated lists.
+void options_write_help(Arena *arena, TextBuffer *out, const char *targets, const char *emulations);
