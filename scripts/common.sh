@@ -1,0 +1,59 @@
+# Shared by the scripts in this folder and by .ci/run: installing what is missing, and building veld.
+
+set -euo pipefail
+shopt -s inherit_errexit
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# shellcheck disable=SC2034 # The scripts that load this file use it.
+BUILD_PACKAGES=(cmake ninja-build gcc g++ libxxhash-dev zlib1g-dev libzstd-dev nettle-dev libiberty-dev)
+
+step() { printf '==> %s\n' "$*"; }
+
+die() {
+    printf '%s: %s\n' "${0##*/}" "$*" >&2
+    exit 1
+}
+
+# Package names differ between releases, and ours are those of Debian 12.
+is_debian_12() { [[ -r /etc/debian_version && $(</etc/debian_version) == 12* ]]; }
+
+is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+
+# Installs those of the named Debian packages that are missing. On another system, lists them and carries on.
+install_packages() {
+    if ! is_debian_12; then
+        step "This is not Debian 12. If a step fails, install your system's equivalents of: $*"
+        return
+    fi
+    local package missing=() sudo=()
+    for package; do is_installed "$package" || missing+=("$package"); done
+    ((${#missing[@]})) || return 0
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
+        sudo=(sudo)
+    fi
+    step "Installing${sudo[*]:+ with sudo}: ${missing[*]}"
+    local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    "${apt[@]}" update || step "Some package lists could not be updated; trying with the ones at hand"
+    "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null ||
+        die "could not install: ${missing[*]}"
+}
+
+# configure FOLDER [CMAKE-OPTION...]
+configure() { cmake -S "$ROOT" -B "$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null; }
+
+# build FOLDER [CMAKE-OPTION...]
+build() {
+    step "Building in ${1#"$ROOT/"}"
+    configure "$@"
+    ninja -C "$1" --quiet -j "$(nproc)"
+}
+
+# assert_linked_by_veld FILE...: compiler drivers fall back on the system's linker in silence.
+assert_linked_by_veld() {
+    local file
+    for file; do
+        [[ $(readelf -p .comment "$file") == *'Linker: veld'* ]] || die "$file was not linked by veld"
+    done
+}
