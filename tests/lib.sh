@@ -66,6 +66,13 @@ objdump() { command "${TARGET_TOOL_PREFIX}objdump" "$@"; }
 strip() { command "${TARGET_TOOL_PREFIX}strip" "$@"; }
 readelf() { command readelf --wide "$@"; }
 
+# A rustc that brings its own lld ignores -B unless that is turned off.
+rust() {
+    local flags=(--edition=2021 -C "link-arg=-B$LINKER_DIR")
+    if [[ $(rustc -C help) == *linker-features* ]]; then flags+=(-C linker-features=-lld); fi
+    rustc "${flags[@]}" "$@"
+}
+
 # Runs a linked program, which finds shared libraries in the test's folder.
 run() { LD_LIBRARY_PATH=${LD_LIBRARY_PATH-$PWD} "${target_emulator[@]}" "$@"; }
 

@@ -1,0 +1,3 @@
+compile_start
+ld start.o
+assert_linker a.out

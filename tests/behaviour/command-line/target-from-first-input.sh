@@ -1,0 +1,5 @@
+not_with bfd "uses its default target"
+compile_start
+link_direct expected start.o
+link_with "$LINKER" exe start.o
+same_bytes expected exe

@@ -1,0 +1,11 @@
+shared libvalue.so <<<'int missing(void); int rarely(void) { return missing(); } int value(void) { return 42; }'
+compile_value_printer
+fails cc -o exe main.o libvalue.so
+says undefined missing libvalue.so
+link_c exe main.o libvalue.so -Wl,--allow-shlib-undefined
+prints 42 ./exe
+
+compile user.c -fPIC <<<'int value(void); int user(void) { return value(); }'
+link_c libuser.so -shared user.o libvalue.so
+fails cc -o libuser.so -shared user.o libvalue.so -Wl,--no-allow-shlib-undefined
+says missing
