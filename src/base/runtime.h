@@ -43,7 +43,8 @@ struct Runtime {
     bool fatal_warnings, no_warnings;
     _Atomic uint32_t error_count;
     _Atomic bool out_of_memory;
-    TextBuffer printed; // for standard output: help, maps, traces. Worker 0 only.
+    const char *_Atomic partial_output; // a file for a signal handler to remove, or null
+    TextBuffer printed;                 // for standard output: help, maps, traces. Worker 0 only.
 };
 
 void runtime_init(Runtime *runtime);

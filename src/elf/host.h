@@ -1,0 +1,16 @@
+// The ELF linker's entry point, and what it asks of the program that runs it.
+#pragma once
+
+#include "options/options.h"
+
+typedef struct LinkHost LinkHost;
+
+struct LinkHost {
+    void *context;
+    // Called at most once, on the caller's thread, before any other thread starts and before the output
+    // is touched, and only by a link that could keep `useful` threads busy. Returns how many to use.
+    uint32_t (*threads_wanted)(void *context, uint32_t useful);
+};
+
+// Run it under runtime_guard(). Diagnostics and printed text stay in the runtime.
+bool elf_link(Worker *worker, const Options *options, const LinkHost *host);
