@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     const Expression *value;
     Bytes bytes;
-} Fill;
+} FillPattern;
 
 typedef enum {
     SORT_UNSPECIFIED, // --sort-section may apply
@@ -121,7 +121,7 @@ typedef struct {
         const InputRule *rule;
         DataCommand data;
         Bytes string; // with its NUL
-        Fill fill;
+        FillPattern fill;
     };
 } Statement;
 
@@ -133,7 +133,7 @@ typedef enum { CONSTRAINT_NONE, CONSTRAINT_ONLY_IF_RO, CONSTRAINT_ONLY_IF_RW, CO
 typedef struct {
     ScriptName region, load_region; // `>region` and `AT>region`
     ScriptNameList segments;        // `:phdr`
-    Fill fill;
+    FillPattern fill;
 } SectionPlacement;
 
 struct SectionDescription {
