@@ -185,6 +185,9 @@ says() {
 
 veld_says() { if linker_is veld; then says "$@"; fi; }
 
+# damage FILE ARG...: links damaged copies of the file, each after the arguments. None may crash the linker.
+damage() { "$PYTHON" "$ROOT/tests/behaviour/errors/damage.py" "$1" "$LINKER" -m "$TARGET_EMULATION" "${@:2}"; }
+
 # --- Reading outputs ---
 
 # address_of FILE SYMBOL: its value in .symtab, as 0xHEX.

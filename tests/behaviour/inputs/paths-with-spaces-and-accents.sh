@@ -1,4 +1,4 @@
-folder='dossier d’été (2)'
+folder="dossier d'été (2)"
 mkdir "$folder"
 compile_value_printer
 compile "$folder/première partie.c" -fPIE <<<'int second(void), third(void); int value(void) { return second() + third(); }'

@@ -1,0 +1,15 @@
+shared libdata.so <<'EOF'
+char odd = 1;
+_Alignas(128) int table[40] = {[39] = 40};
+int last(void) { return table[39]; }
+EOF
+compile main.c -fno-PIE <<'EOF'
+int printf(const char *, ...), last(void);
+extern char odd;
+extern int table[40];
+int main(void) { table[39] += 1 + odd; printf("%d %d\n", last(), (int)((unsigned long)table % 128)); }
+EOF
+link_c exe -no-pie main.o libdata.so
+prints '42 0' ./exe
+has 'COPY.* table' readelf -r exe
+fails cc -o exe -no-pie main.o libdata.so -Wl,-z,nocopyreloc,-z,text

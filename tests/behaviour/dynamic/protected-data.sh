@@ -1,0 +1,9 @@
+# A copy would diverge from the original, which the library goes on using.
+shared libdata.so <<<'__attribute__((visibility("protected"))) int guarded = 41; void bump(void) { guarded++; }'
+compile value.c -fPIC <<<'extern int guarded; void bump(void); int value(void) { bump(); return guarded; }'
+compile_value_printer
+link_c exe -no-pie main.o value.o libdata.so
+prints 42 ./exe
+recompile value.c direct.o -fno-PIE
+fails cc -o exe -no-pie main.o direct.o libdata.so
+says guarded

@@ -1,0 +1,8 @@
+# All state hangs off a link, so that two can run at once in one process.
+if is_sanitized; then does_not_apply "sanitizers add globals of their own"; fi
+objdump --syms "$BUILD/libveld.a" >symbols
+has ' F \.text' cat symbols
+# Constant tables of pointers are in .data.rel.ro, which is read-only once it has been relocated.
+awk '/file format/ { member = $1 }
+     /[ \t](\.t?data|\.t?bss|\*COM\*)[^ \t]*\t/ && !/\.data\.rel\.ro/ && !/ d  / { print member, $NF }' symbols >writable
+same '' "$(<writable)"
