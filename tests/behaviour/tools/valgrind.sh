@@ -2,11 +2,11 @@
 # tags: slow
 only_on x86_64
 needs valgrind
-compile main.c -g -fno-PIE -O1 <<'EOF'
+compile main.c -g -fno-PIE -fmerge-constants <<'EOF'
 #include <stdio.h>
 #include <stdlib.h>
 static volatile double zeros[9];
-__attribute__((noipa)) static void overrun(volatile char *block) {
+static void overrun(volatile char *block) {
     block[8] = 1;
 }
 int main(void) { overrun(malloc(8)); fprintf(stdout, "%s %.1f\n", "finished", zeros[1] + 1.5); }
