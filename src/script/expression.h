@@ -117,7 +117,7 @@ typedef struct {
     // Gives an absolute or a relative value.
     bool (*symbol)(void *context, const char *name, ScriptValue *value);
     bool (*is_defined)(void *context, const char *name);
-    // Also asked for NEXT_SECTION. SIZEOF and ALIGNOF of an unknown section are errors, so give zeros (and
+    // Also asked for NEXT_SECTION. An unknown section is an error, so give a size of zero (and
     // a null handle, which makes the address absolute) for one that the script names but layout dropped.
     bool (*section)(void *context, const char *name, ScriptSectionFacts *facts);
     uint64_t (*section_address)(void *context, const void *section);

@@ -4,6 +4,7 @@
 // one anonymous node, with only global patterns. Parsers report their own errors.
 #pragma once
 
+#include "base/name_map.h"
 #include "script/glob.h"
 #include "script/source.h"
 
@@ -27,6 +28,7 @@ typedef struct {
 typedef struct {
     VEC(VersionNode) nodes;
     VEC(VersionPattern) patterns; // in the order written
+    NameMap node_names;           // for version_script_find_node()
 } VersionScript;
 
 // `path` and `text` are borrowed.
