@@ -1,0 +1,341 @@
+// What each option does to the Options.
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "options/parser.h"
+
+#include <ctype.h>
+#include <elf.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#define LARGEST_RESERVE_PERCENT 1000
+
+// One appearance of an option on the command line.
+typedef struct {
+    Parser *parser;
+    const OptionRow *option;
+    const OptionRow *row; // has the action: the option, or one of its values
+    const char *value;
+} Use;
+
+bool is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool bad_value(const Use *use, const char *expected)
+{
+    return diag_error(use->parser->worker, use->parser->position, "invalid value for %s: '%s' (expected %s)",
+                      use->option->name, use->value, expected);
+}
+
+static const char *list_values(Arena *arena, const OptionRow *option)
+{
+    TextBuffer list = {0};
+    for (const OptionRow *row = option_after_aliases(option); row->type == ROW_VALUE; row++) {
+        const char *separator = !list.count ? "" : row[1].type == ROW_VALUE ? ", " : " or ";
+        if (row->name[0])
+            text_format(arena, &list, "%s%s", separator, same_text(row->name, "*") ? "0xHEX" : row->name);
+    }
+    return list.items;
+}
+
+// A radix of 0 reads the number as C does.
+static bool read_number(const Use *use, const char *text, int radix, uint64_t limit, uint64_t *number)
+{
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, radix);
+    if (!isxdigit((unsigned char)text[0]) || *end)
+        return bad_value(use, radix == 16 ? "a hexadecimal number" : "a number");
+    return (!errno && *number <= limit) ||
+           bad_value(use, arena_format(use->parser->arena, "at most %llu", (unsigned long long)limit));
+}
+
+// A later value for a name replaces an earlier one, and moves it to the end.
+static void set_named_value(Arena *arena, NamedValueList *list, const char *name, uint64_t value)
+{
+    uint32_t kept = 0;
+    VEC_EACH (earlier, list)
+        if (!same_text(earlier->name, name))
+            list->items[kept++] = *earlier;
+    list->count = kept;
+    VEC_PUSH(arena, list, (NamedValue){name, value});
+}
+
+static void read_named_value(const Use *use, NamedValueList *list, int radix)
+{
+    Arena *arena = use->parser->arena;
+    const char *equals = strrchr(use->value, '=');
+    uint64_t number;
+    if (!equals || equals == use->value)
+        bad_value(use, option_text(use->option).value + 1);
+    else if (read_number(use, equals + 1, radix, UINT64_MAX, &number))
+        set_named_value(arena, list, arena_text(arena, use->value, (size_t)(equals - use->value)), number);
+}
+
+// Pairs of hexadecimal digits after 0x, which dashes and colons may separate.
+static void read_build_id(const Use *use)
+{
+    Parser *parser = use->parser;
+    uint8_t *bytes = arena_alloc(parser->arena, strlen(use->value) + 1, 1);
+    size_t size = 0;
+    const char *at = use->value;
+    if (starts_with(at, "0x") || starts_with(at, "0X")) {
+        for (at += 2; isxdigit((unsigned char)at[0]) && isxdigit((unsigned char)at[1]);) {
+            bytes[size++] = (uint8_t)strtoul((char[]){at[0], at[1], 0}, NULL, 16);
+            at += 2 + strspn(at + 2, "-:");
+        }
+    }
+    if (*at || !size)
+        bad_value(use, list_values(parser->arena, use->option));
+    parser->options->build_id = BUILD_ID_GIVEN;
+    parser->options->given_build_id = (Bytes){bytes, size};
+}
+
+static void add_split(Arena *arena, TextList *list, const char *text, const char *separators)
+{
+    while (*(text += strspn(text, separators))) {
+        size_t length = strcspn(text, separators);
+        VEC_PUSH(arena, list, arena_text(arena, text, length));
+        text += length;
+    }
+}
+
+static void add_to_fingerprint(Options *options, const char *text)
+{
+    options->fingerprint = XXH3_64bits_withSeed(text, strlen(text) + 1, options->fingerprint);
+}
+
+static void add_library_path(Parser *parser, const char *path)
+{
+    VEC_PUSH(parser->arena, &parser->options->library_paths, path);
+    // rustc passes this directory under a new temporary parent on every build.
+    const char *name = path_base_name(path);
+    add_to_fingerprint(parser->options, "-L");
+    add_to_fingerprint(parser->options, same_text(name, "raw-dylibs") ? name : path);
+}
+
+static void apply_to_field(const Use *use)
+{
+    const OptionRow *row = use->row;
+    Parser *parser = use->parser;
+    void *record = row->action == ACTION_STATE ? (void *)&parser->state : parser->options;
+    void *field = (char *)record + row->field_offset;
+    uint64_t number = row->constant;
+    switch (row->action) {
+    case ACTION_TEXT:
+        *(const char **)field = use->value;
+        return;
+    case ACTION_LIST:
+        VEC_PUSH(parser->arena, (TextList *)field, use->value);
+        return;
+    case ACTION_ADDRESS:
+        if (read_number(use, use->value, (int)row->constant, UINT64_MAX, &number))
+            *(OptionalValue *)field = (OptionalValue){true, number};
+        return;
+    case ACTION_BITS:
+        number |= load_uint(field, row->field_size, HOST_IS_BIG_ENDIAN);
+        break;
+    case ACTION_NUMBER:
+        read_number(use, use->value, 0, UINT64_MAX >> (64 - 8 * row->field_size), &number);
+        break;
+    case ACTION_PAGE_SIZE:
+        if (read_number(use, use->value, 0, 4 * GIB, &number) && !is_power_of_two(number))
+            bad_value(use, "a power of two");
+        break;
+    }
+    store_uint(field, number, row->field_size, HOST_IS_BIG_ENDIAN);
+}
+
+static void unbalanced(const Use *use, const char *problem)
+{
+    diag_error(use->parser->worker, use->parser->position, "%s %s", use->option->name, problem);
+}
+
+// Returns false if the action is not about inputs.
+static bool apply_to_inputs(const Use *use)
+{
+    Parser *parser = use->parser;
+    const char *value = use->value;
+    switch (use->row->action) {
+    case ACTION_INPUT:
+        parser_add_input(parser, (InputKind)use->row->constant, value);
+        return true;
+    case ACTION_LIBRARY_PATH:
+        add_library_path(parser, value);
+        return true;
+    case ACTION_DEFSYM:
+        if (value[0] == '=' || !strchr(value, '='))
+            bad_value(use, "SYMBOL=EXPRESSION");
+        parser_add_input(parser, INPUT_DEFSYM, value);
+        return true;
+    case ACTION_JUST_SYMBOLS:
+        // Other Unix linkers spell -rpath as -R.
+        if (is_directory(value))
+            VEC_PUSH(parser->arena, &parser->options->rpaths, value);
+        else
+            parser_add_input(parser, INPUT_JUST_SYMBOLS, value);
+        return true;
+    case ACTION_INPUT_FORMAT:
+        parser->state.binary = same_text(value, "binary");
+        if (!parser->state.binary && !same_text(value, "default") && !starts_with(value, "elf"))
+            bad_value(use, "binary, default or an ELF format");
+        return true;
+    case ACTION_START_LIB:
+        if (parser->state.lazy)
+            unbalanced(use, "inside another --start-lib");
+        parser->state.lazy = true;
+        return true;
+    case ACTION_END_LIB:
+        if (!parser->state.lazy)
+            unbalanced(use, "without --start-lib");
+        parser->state.lazy = false;
+        return true;
+    case ACTION_START_GROUP:
+        parser->open_groups++;
+        return true;
+    case ACTION_END_GROUP:
+        if (parser->open_groups)
+            parser->open_groups--;
+        else
+            unbalanced(use, "without --start-group");
+        return true;
+    case ACTION_PUSH_STATE:
+        VEC_PUSH(parser->arena, &parser->saved_states, parser->state);
+        return true;
+    case ACTION_POP_STATE:
+        if (parser->saved_states.count) {
+            bool lazy = parser->state.lazy;
+            parser->state = parser->saved_states.items[--parser->saved_states.count];
+            parser->state.lazy = lazy;
+        } else {
+            unbalanced(use, "without --push-state");
+        }
+        return true;
+    }
+    return false;
+}
+
+// Returns false if the action is not one that has to check or convert its value.
+static bool apply_value(const Use *use)
+{
+    Arena *arena = use->parser->arena;
+    Options *options = use->parser->options;
+    const char *value = use->value;
+    uint64_t number = 0;
+    switch (use->row->action) {
+    case ACTION_DEAD_RELOC:
+        read_named_value(use, &options->dead_reloc_values, 0);
+        return true;
+    case ACTION_SECTION_START:
+        read_named_value(use, &options->section_starts, 16);
+        return true;
+    case ACTION_NAMED_SECTION_START:
+        if (read_number(use, value, 16, UINT64_MAX, &number))
+            set_named_value(arena, &options->section_starts,
+                            arena_format(arena, ".%s", use->option->name + strlen("-T")), number);
+        return true;
+    case ACTION_GIVEN_BUILD_ID:
+        read_build_id(use);
+        return true;
+    case ACTION_EXCLUDE_LIBS:
+        add_split(arena, &options->exclude_libs, value, ",:");
+        return true;
+    case ACTION_OUTPUT_FORMAT:
+        options->output_format = starts_with(value, "elf") ? NULL : value;
+        if (options->output_format && !same_text(value, "binary") && !same_text(value, "ihex") &&
+            !same_text(value, "srec"))
+            bad_value(use, "binary, ihex, srec or an ELF format");
+        return true;
+    case ACTION_RESERVE:
+        read_number(use, value, 10, LARGEST_RESERVE_PERCENT, &number);
+        options->incremental_reserve = (uint32_t)number;
+        return true;
+    case ACTION_THREADS:
+        if (value && read_number(use, value, 10, UINT32_MAX, &number) && !number)
+            bad_value(use, "at least 1");
+        options->threads = (uint32_t)number;
+        return true;
+    }
+    return false;
+}
+
+// Returns false if the action is not one that sets several fields, or depends on earlier options.
+static bool apply_combination(const Use *use)
+{
+    Options *options = use->parser->options;
+    uint32_t constant = use->row->constant;
+    switch (use->row->action) {
+    case ACTION_DEMANGLE:
+        options->demangle = !use->value || !same_text(use->value, "none");
+        return true;
+    case ACTION_DYNAMIC_LINKER:
+        options->dynamic_linker = use->value;
+        options->no_dynamic_linker = false;
+        return true;
+    case ACTION_GROUP:
+        options->dynamic_flags_1 |= DF_1_GROUP;
+        options->undefined_in_objects = options->undefined_in_libraries = REPORT_ERROR;
+        return true;
+    case ACTION_HASH_STYLE:
+        options->gnu_hash = constant & HASH_GNU;
+        options->sysv_hash = constant & HASH_SYSV;
+        return true;
+    case ACTION_MAGIC:
+        options->magic = (MagicMode)constant;
+        use->parser->state.static_only = true;
+        return true;
+    case ACTION_ORIGIN:
+        options->dynamic_flags |= DF_ORIGIN;
+        options->dynamic_flags_1 |= DF_1_ORIGIN;
+        return true;
+    case ACTION_PRINT_MAP:
+        options->map_file = "-";
+        return true;
+    case ACTION_RELOCATABLE:
+        use->parser->relocatable = true;
+        return true;
+    case ACTION_STRIP_DEBUG:
+        options->strip = options->strip == STRIP_ALL ? STRIP_ALL : STRIP_DEBUG;
+        return true;
+    case ACTION_TIME_TRACE:
+        options->time_trace = true;
+        options->time_trace_file = use->value;
+        return true;
+    case ACTION_UNRESOLVED:
+        options->undefined_in_objects = constant & IN_OBJECTS ? REPORT_ERROR : REPORT_IGNORE;
+        options->undefined_in_libraries = constant & IN_LIBRARIES ? REPORT_ERROR : REPORT_IGNORE;
+        return true;
+    case ACTION_WARN_TEXTREL:
+        if (options->text_relocations != REPORT_ERROR)
+            options->text_relocations = (Report)constant;
+        return true;
+    }
+    return false;
+}
+
+void parser_apply(Parser *parser, const OptionRow *option, const char *value)
+{
+    Use use = {parser, option, option, value};
+    if (option->action == ACTION_BY_VALUE && !(use.row = option_find_value(option, value ? value : ""))) {
+        bad_value(&use, list_values(parser->arena, option));
+        return;
+    }
+    if (use.row->action == ACTION_IGNORE)
+        return;
+    if (use.row->action == ACTION_REFUSE) {
+        const char *refused_value = use.row == option ? "" : use.row->name;
+        diag_error(parser->worker, parser->position, "unsupported option: %s%s%s (%s)", option->name,
+                   refused_value[0] ? "=" : "", refused_value, option_refusal(use.row));
+        return;
+    }
+    if (use.row->hashed != HASHED_NOTHING)
+        add_to_fingerprint(parser->options, option->name);
+    if (use.row->hashed == HASHED_WHOLE && value)
+        add_to_fingerprint(parser->options, value);
+    if (!apply_to_inputs(&use) && !apply_value(&use) && !apply_combination(&use))
+        apply_to_field(&use);
+}

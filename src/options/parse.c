@@ -1,0 +1,210 @@
+// The syntax of a GNU command line, and the checks that need all of it.
+#include "base/diag.h"
+#include "base/file.h"
+#include "options/parser.h"
+#include "options/response.h"
+
+#include <elf.h>
+
+void options_init(Options *options)
+{
+    *options = (Options){
+        .fork = true,
+        .output = "a.out",
+        .relax = true,
+        .gnu_unique = true,
+        .start_stop_visibility = STV_PROTECTED,
+        .init = "_init",
+        .fini = "_fini",
+        .new_dtags = true,
+        .gnu_hash = true,
+        .sysv_hash = true,
+        .copy_relocs = true,
+        .relro = true,
+        .separate_code = true,
+        .check_sections = true,
+        .demangle = true,
+        .error_limit = 20,
+        .incremental_reserve = 24,
+    };
+}
+
+static const char *suggestion(Arena *arena, const char *name)
+{
+    const char *likely = option_suggest(name, strcspn(name, "="));
+    return likely ? arena_format(arena, "\n>>> did you mean %s?", likely) : "";
+}
+
+// Moves on to the next word, as the value of the option in hand. Null, with an error, if there is none.
+static const char *take_value(Parser *parser)
+{
+    if (parser->position + 1 < parser->words.count)
+        return parser->words.items[++parser->position];
+    diag_error(parser->worker, parser->position, "missing value after %s",
+               parser->words.items[parser->position]);
+    return NULL;
+}
+
+static void parse_keyword(Parser *parser, const char *keyword)
+{
+    size_t keyword_length = strlen(keyword);
+    char *name = arena_alloc(parser->arena, keyword_length + sizeof "z ", 1);
+    memcpy(mempcpy(name, "z ", 2), keyword, keyword_length);
+    size_t length = strcspn(name, "=");
+    const char *value = name[length] ? name + length + 1 : NULL;
+    const OptionRow *option = option_find(name, length);
+    if (!option)
+        VEC_PUSH(parser->arena, &parser->warnings,
+                 arena_format(parser->arena, "unknown -z keyword: %s%s", keyword,
+                              suggestion(parser->arena, name)));
+    else if (value ? option->takes == TAKES_NOTHING : option->takes == TAKES_VALUE)
+        diag_error(parser->worker, parser->position, "-z %s: %s", keyword,
+                   value ? "this keyword takes no value" : "this keyword needs =VALUE");
+    else
+        parser_apply(parser, option, value);
+}
+
+// Returns false if `name` is no option of several letters.
+static bool parse_long(Parser *parser, const char *name)
+{
+    size_t length = strcspn(name, "=");
+    const char *value = name[length] ? name + length + 1 : NULL;
+    const OptionRow *option = length > 1 ? option_find(name, length) : NULL;
+    if (!option && length > 2 && !value && name[length - 1] >= '0' && name[length - 1] <= '9') {
+        option = option_find(name, length - 1);
+        value = name + length - 1;
+        if (option && option->takes != TAKES_GLUED_VALUE)
+            return false;
+    }
+    if (!option)
+        return false;
+    bool needs_value = option->takes == TAKES_VALUE || option->takes == TAKES_GLUED_VALUE;
+    if (value && option->takes == TAKES_NOTHING)
+        diag_error(parser->worker, parser->position, "%s: this option takes no value",
+                   parser->words.items[parser->position]);
+    else if (value || !needs_value || (value = take_value(parser)))
+        parser_apply(parser, option, value);
+    return true;
+}
+
+// Returns false if `name` is no single letter with what it takes.
+static bool parse_short(Parser *parser, const char *name)
+{
+    const OptionRow *option = option_find(name, 1);
+    if (name[0] != 'z' && (!option || option->takes == TAKES_NOTHING)) {
+        if (!option || name[1])
+            return false;
+        parser_apply(parser, option, NULL);
+        return true;
+    }
+    const char *value = name[1] ? name + 1 : take_value(parser);
+    if (value && option)
+        parser_apply(parser, option, value);
+    else if (value)
+        parse_keyword(parser, value);
+    return true;
+}
+
+static void parse_option(Parser *parser, const char *word)
+{
+    const char *name = without_dashes(word);
+    bool one_dash = word[1] != '-';
+    // With one dash, whatever follows an `o` names the output.
+    if (!(one_dash && name[0] == 'o') && parse_long(parser, name))
+        return;
+    if (!one_dash || !parse_short(parser, name))
+        diag_error(parser->worker, parser->position, "unknown option: %s%s", word,
+                   suggestion(parser->arena, name));
+}
+
+static void replace_sysroot_prefix(Parser *parser, const char **path)
+{
+    size_t prefix = **path == '='                                     ? 1
+                    : **path == '$' && starts_with(*path, "$SYSROOT") ? strlen("$SYSROOT")
+                                                                      : 0;
+    if (!prefix)
+        return;
+    const char *sysroot = parser->options->sysroot, *rest = *path + prefix;
+    *path = sysroot ? path_join(parser->arena, sysroot, rest + strspn(rest, "/")) : rest;
+}
+
+// --sysroot counts wherever it stands, so this waits for the end.
+static void replace_sysroot_prefixes(Parser *parser)
+{
+    Options *options = parser->options;
+    if (options->sysroot && !options->sysroot[0])
+        options->sysroot = NULL;
+    VEC_EACH (path, &options->library_paths)
+        replace_sysroot_prefix(parser, path);
+    VEC_EACH (path, &options->rpath_links)
+        replace_sysroot_prefix(parser, path);
+    VEC_EACH (input, &options->inputs)
+        if (input->kind == INPUT_PATH || input->kind == INPUT_SCRIPT)
+            replace_sysroot_prefix(parser, &input->name);
+    if (options->default_script)
+        replace_sysroot_prefix(parser, &options->default_script);
+}
+
+static const char *map_file_path(Arena *arena, const char *given, const char *output)
+{
+    const char *percent = strchr(given, '%');
+    if (percent)
+        return arena_format(arena, "%.*s%s%s", (int)(percent - given), given, output,
+                            percent[1] ? percent + 1 : ".map");
+    if (!same_text(given, "-") && is_directory(given))
+        return path_join(arena, given, arena_format(arena, "%s.map", path_base_name(output)));
+    return given;
+}
+
+static void finish(Parser *parser)
+{
+    Worker *worker = parser->worker;
+    Options *options = parser->options;
+    uint32_t order = parser->words.count;
+    worker->runtime->fatal_warnings = options->fatal_warnings;
+    worker->runtime->no_warnings = options->no_warnings;
+    VEC_EACH (warning, &parser->warnings)
+        diag_add(worker, SEVERITY_WARNING, order, *warning);
+
+    if (parser->open_groups)
+        diag_error(worker, order, "--start-group without --end-group");
+    if (parser->state.lazy)
+        diag_error(worker, order, "--start-lib without --end-lib");
+    if (parser->relocatable && (options->kind == OUTPUT_SHARED || options->kind == OUTPUT_PIE))
+        diag_error(worker, order, "-r cannot be used with %s",
+                   options->kind == OUTPUT_PIE ? "-pie" : "-shared");
+    // This also catches a compiler's -fFLAG that was passed on by mistake.
+    if (options->kind != OUTPUT_SHARED && options->auxiliaries.count)
+        diag_error(worker, order, "-f%s: --auxiliary needs -shared", options->auxiliaries.items[0]);
+    if (options->kind != OUTPUT_SHARED && options->filters.count)
+        diag_error(worker, order, "-F%s: --filter needs -shared", options->filters.items[0]);
+    if (!options->output[0])
+        diag_error(worker, order, "the name after -o is empty");
+
+    if (parser->relocatable)
+        options->kind = OUTPUT_RELOCATABLE;
+    options->is_static = parser->state.static_only;
+    if (options->map_file)
+        options->map_file = map_file_path(parser->arena, options->map_file, options->output);
+    replace_sysroot_prefixes(parser);
+}
+
+bool options_parse(Worker *worker, Options *options, size_t count, const char *const *arguments)
+{
+    Parser parser = {worker, &worker->arena, options, .state.static_only = options->is_static,
+                     .relocatable = options->kind == OUTPUT_RELOCATABLE};
+    if (!response_expand(worker, count, arguments, &parser.words))
+        return false;
+    VEC_RESERVE(parser.arena, &options->inputs, parser.words.count);
+    for (bool only_inputs = false; parser.position < parser.words.count; parser.position++) {
+        const char *word = parser.words.items[parser.position];
+        if (word[0] != '-' || !word[1] || only_inputs)
+            parser_add_input(&parser, INPUT_PATH, word);
+        else if (same_text(word, "--"))
+            only_inputs = true;
+        else
+            parse_option(&parser, word);
+    }
+    finish(&parser);
+    return diag_checkpoint(worker);
+}

@@ -1,0 +1,101 @@
+// The option table: what its rows hold, and finding one. The rows themselves are in table.def.
+//
+// No row holds a pointer, so the table needs no relocation at start-up, and the help text lies apart,
+// in pages that a link never touches.
+#pragma once
+
+#include "options/options.h"
+
+#define NOT_BUILT_YET "not built yet"
+#define ALREADY_SO "they ask for what veld does anyway"
+#define OPTION_NAME_SIZE 48
+
+typedef enum { ROW_END, ROW_SECTION, ROW_OPTION, ROW_ALIAS, ROW_VALUE } RowType;
+typedef enum { TAKES_NOTHING, TAKES_VALUE, TAKES_OPTIONAL_VALUE, TAKES_GLUED_VALUE } Takes;
+// What an option adds to Options.fingerprint.
+typedef enum { HASHED_WHOLE, HASHED_NAME, HASHED_NOTHING } Hashed;
+
+typedef enum {
+    ACTION_NONE,
+    ACTION_IGNORE,
+    ACTION_REFUSE,
+    ACTION_BY_VALUE, // one of the ROW_VALUE rows that follow has the action
+
+    // These work on the row's field.
+    ACTION_SET,
+    ACTION_BITS,
+    ACTION_TEXT,
+    ACTION_LIST,
+    ACTION_NUMBER,
+    ACTION_PAGE_SIZE,
+    ACTION_ADDRESS,
+    ACTION_STATE,
+
+    // These have code of their own.
+    ACTION_INPUT,
+    ACTION_DEAD_RELOC,
+    ACTION_DEFSYM,
+    ACTION_DEMANGLE,
+    ACTION_DYNAMIC_LINKER,
+    ACTION_END_GROUP,
+    ACTION_END_LIB,
+    ACTION_EXCLUDE_LIBS,
+    ACTION_GIVEN_BUILD_ID,
+    ACTION_GROUP,
+    ACTION_HASH_STYLE,
+    ACTION_INPUT_FORMAT,
+    ACTION_JUST_SYMBOLS,
+    ACTION_LIBRARY_PATH,
+    ACTION_MAGIC,
+    ACTION_NAMED_SECTION_START,
+    ACTION_ORIGIN,
+    ACTION_OUTPUT_FORMAT,
+    ACTION_POP_STATE,
+    ACTION_PRINT_MAP,
+    ACTION_PUSH_STATE,
+    ACTION_RELOCATABLE,
+    ACTION_RESERVE,
+    ACTION_SECTION_START,
+    ACTION_START_GROUP,
+    ACTION_START_LIB,
+    ACTION_STRIP_DEBUG,
+    ACTION_THREADS,
+    ACTION_TIME_TRACE,
+    ACTION_UNRESOLVED,
+    ACTION_WARN_TEXTREL,
+} Action;
+
+// Constants for ACTION_UNRESOLVED and ACTION_HASH_STYLE.
+enum { IN_OBJECTS = 1, IN_LIBRARIES = 2 };
+enum { HASH_GNU = 1, HASH_SYSV = 2 };
+
+typedef struct {
+    char name[OPTION_NAME_SIZE]; // with its usual dashes: "--soname", "-Bstatic", "-z now"
+    uint8_t type, takes, action, hashed;
+    uint16_t field_offset, field_size;
+    uint32_t constant;
+} OptionRow;
+
+typedef struct {
+    const char *value, *help;
+} OptionText;
+
+// The rows, up to one of type ROW_END.
+const OptionRow *option_rows(void);
+OptionText option_text(const OptionRow *row);
+
+static inline const char *without_dashes(const char *name)
+{
+    return name + (name[0] == '-') + (name[0] == '-' && name[1] == '-');
+}
+
+// The option that has this name or alias, given without dashes. Null if there is none.
+const OptionRow *option_find(const char *name, size_t length);
+// The row for one value of an ACTION_BY_VALUE option, or null. "" stands for no value.
+const OptionRow *option_find_value(const OptionRow *option, const char *value);
+// The first row after an option's aliases.
+const OptionRow *option_after_aliases(const OptionRow *option);
+// Why an ACTION_REFUSE row is refused.
+const char *option_refusal(const OptionRow *row);
+// The spelling that a mistyped name, given without dashes, most likely meant. Null if none is close.
+const char *option_suggest(const char *name, size_t length);
