@@ -172,15 +172,16 @@ static bool evaluate_symbol(Evaluator *evaluator, const Expression *use, ScriptV
     return true;
 }
 
-static bool evaluate_section_function(Evaluator *evaluator, const Expression *call, ScriptValue *result)
+static bool evaluate_section_function(Evaluation *evaluation, const Expression *call, ScriptValue *result)
 {
+    Evaluator *evaluator = evaluation->evaluator;
     ScriptSectionFacts facts = {0};
     if (!evaluator->callbacks->section(evaluator->context, call->name, &facts))
         return fail(evaluator, call->position, "undefined section '%s' in an expression", call->name);
     if (call->kind == EXPR_ADDR)
         *result = facts.handle ? relative(facts.handle, 0) : absolute(facts.address);
     else if (call->kind == EXPR_LOADADDR)
-        *result = absolute(facts.load_address);
+        *result = make_absolute(evaluation, absolute(facts.load_address));
     else
         *result = number(call->kind == EXPR_SIZEOF ? facts.size : facts.alignment);
     return true;
@@ -225,7 +226,7 @@ static bool evaluate_term(Evaluation *evaluation, const Expression *term, Script
     case EXPR_LENGTH:
         return evaluate_region_function(evaluation, term, result);
     default:
-        return evaluate_section_function(evaluator, term, result);
+        return evaluate_section_function(evaluation, term, result);
     }
 }
 
@@ -261,8 +262,9 @@ static bool apply_unary(Evaluation *evaluation, const Expression *call, ScriptVa
                                                                  script_value_absolute(evaluator, *value)));
         break;
     case EXPR_SEGMENT_START:
-        if (evaluator->callbacks->segment_start(evaluator->context, call->name, &address))
-            *value = absolute(address);
+        if (!evaluator->callbacks->segment_start(evaluator->context, call->name, &address))
+            address = operand;
+        *value = here(evaluation, address);
         break;
     default: // EXPR_ASSERT
         if (!operand && evaluator->check_assertions)
@@ -319,6 +321,8 @@ bool expression_evaluate(Evaluator *evaluator, const Expression *expression, Scr
     bool succeeded = evaluate(&evaluation, expression, result);
     if (!succeeded)
         *result = number(0);
+    if (evaluation.from_dot && result->kind == SCRIPT_NUMBER && !evaluator->section)
+        result->kind = SCRIPT_ABSOLUTE;
     result->from_dot = evaluation.from_dot && result->kind == SCRIPT_ABSOLUTE;
     return succeeded;
 }

@@ -360,22 +360,15 @@ const Expression *parse_constant_or_expression(Parser *parser, const Keyword *co
     return number;
 }
 
-// Takes 0x and its digits, if they are the whole expression. An odd count of digits gains a leading zero.
-static Bytes parse_fill_bytes(Parser *parser)
+// The bytes of a word that is 0x and digits, or null. An odd count of digits gains a leading zero.
+static Bytes hexadecimal_bytes(Arena *arena, Word word)
 {
-    Lexer *lexer = &parser->lexer;
-    Word word = peek_number(lexer);
     uint64_t number = 0;
     if (hexadecimal_prefix_size(word) != 2 ||
         read_digits(word.text + 2, word.text + word.size, 16, &number) == NUMBER_MALFORMED)
         return (Bytes){0};
-    lexer_skip_word(lexer, word);
-    if (peek_operator(lexer).precedence || lexer_peek(lexer, 0) == '?') {
-        lexer->next = word.text;
-        return (Bytes){0};
-    }
     size_t digits = word.size - 2, size = (digits + 1) / 2;
-    uint8_t *bytes = NEW_ARRAY(parser->arena, uint8_t, size);
+    uint8_t *bytes = NEW_ARRAY(arena, uint8_t, size);
     for (size_t i = 0; i < digits; i++)
         bytes[size - 1 - i / 2] |= (uint8_t)(digit_value(word.text[word.size - 1 - i]) << (i % 2 * 4));
     return (Bytes){bytes, size};
@@ -383,8 +376,24 @@ static Bytes parse_fill_bytes(Parser *parser)
 
 FillPattern parse_fill(Parser *parser)
 {
-    Bytes bytes = parse_fill_bytes(parser);
-    return (FillPattern){bytes.data ? NULL : parse_expression(parser), bytes};
+    // A lone number may be wider than any expression, so it is tried first.
+    Lexer *lexer = &parser->lexer;
+    Word word = peek_number(lexer);
+    Bytes bytes = hexadecimal_bytes(parser->arena, word);
+    if (bytes.data) {
+        lexer_skip_word(lexer, word);
+        if (!peek_operator(lexer).precedence && lexer_peek(lexer, 0) != '?')
+            return (FillPattern){.bytes = bytes};
+        lexer->next = word.text;
+    }
+    // Whatever its manual says, GNU ld sees the same lone number through parentheses and a unary plus.
+    const Expression *value = parse_expression(parser);
+    if (value->kind != EXPR_NUMBER)
+        return (FillPattern){.value = value};
+    Lexer at_number = *lexer;
+    at_number.next = (const char *)lexer->source->text.data + value->position.offset;
+    bytes = hexadecimal_bytes(parser->arena, peek_number(&at_number));
+    return (FillPattern){bytes.data ? NULL : value, bytes};
 }
 
 // The operator of `+=` and its kin, without the `=`.
@@ -425,7 +434,7 @@ static Assignment parse_wrapped_assignment(Parser *parser, Word keyword)
     Word name = lexer_expect_word(lexer, WORD_NAME, "a symbol");
     if (word_is(name, "."))
         lexer_fail(lexer, position, "%s cannot set the location counter", word_text(lexer, keyword));
-    if (lexer_peek(lexer, 0) != '=' || name.text[name.size - (name.size > 0)] == '+')
+    if (lexer_peek(lexer, 0) != '=' || (name.size && !name.quoted && strchr("+-", name.text[name.size - 1])))
         lexer_fail_expecting(lexer, "a symbol and a plain '='");
     Assignment assignment = parse_assignment(parser, name, position);
     assignment.provide = !word_is(keyword, "HIDDEN");
