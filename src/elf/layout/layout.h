@@ -24,9 +24,17 @@ bool layout_define_symbols(Link *link);
 // dynamic tags such as DT_INIT_ARRAY, which is decided before layout_build().
 bool layout_will_have_section(const Link *link, const char *name);
 
+// Gives the bytes of spare room to leave after an output section's `size` bytes of contents. The room is
+// outside its size and inside its segments, and takes file space unless the section is NOBITS. It is asked
+// in every pass, so it must depend on nothing that a pass changes but `size`.
+typedef uint64_t (*ReserveHook)(const Link *link, const OutputSection *output, uint64_t size);
+void layout_set_reserve(Link *link, ReserveHook reserve_after);
+
 // Once liveness and all sizes are final: places the live sections of link->objects, orphans too, and
 // assigns addresses and file offsets. Fills in each section's `output` and `offset`, link->outputs,
-// link->segments, the fields after them, and the LinkerSymbols that scripts define.
+// link->segments, the fields after them, and the LinkerSymbols that scripts define. A member of an
+// empty output section that is dropped gets the `output` of a neighbour (0 if there is none) and whatever
+// `offset`, modulo 2^64, gives its address; it is not among that neighbour's members.
 bool layout_build(Link *link);
 
 // The default script for these options, as --verbose prints it.

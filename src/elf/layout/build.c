@@ -1,0 +1,148 @@
+// The stages of layout_build(), in order.
+#include "elf/layout/plan.h"
+
+// SUBALIGN and TYPE are needed before there are addresses. They may use symbols that are plain numbers.
+static bool evaluate_section_constants(Link *link)
+{
+    VEC_EACH (entry, &link->layout->sections) {
+        PlannedSection *section = *entry;
+        const SectionDescription *description = section->description;
+        const Expression *subalignment =
+            section->overlay ? section->overlay->subalignment : description->subalignment;
+        uint64_t alignment = 1, type = SHT_NULL;
+        if ((subalignment || description->type) && !link->layout->pass)
+            assign_plain_symbols(link);
+        if ((subalignment && !evaluate_constant(link, subalignment, &alignment)) ||
+            (description->type && !evaluate_constant(link, description->type, &type)))
+            return false;
+        section->has_subalignment = subalignment != NULL;
+        section->subalignment_log2 =
+            (uint8_t)__builtin_ctzll(next_power_of_two(min_u64(alignment, EXTENT_LIMIT)));
+        section->given_type = (uint32_t)type;
+    }
+    return true;
+}
+
+// A section that names no load region takes that of the one before it in the same memory region.
+static void inherit_load_regions(const Layout *layout)
+{
+    const PlannedSection *previous = NULL;
+    VEC_EACH (entry, &layout->sections) {
+        PlannedSection *section = *entry;
+        const SectionDescription *description = section->description;
+        if (previous && !section->load_region && !description->load_address && !description->address &&
+            !section->given_address.given && !section->overlay &&
+            section->named_region == previous->named_region)
+            section->load_region = previous->load_region;
+        previous = section;
+    }
+}
+
+// Each thread's block is as aligned as its strictest member, so the template must start that way too.
+static void align_thread_storage(const Layout *layout)
+{
+    PlannedSection *first = NULL;
+    VEC_EACH (entry, &layout->sections) {
+        PlannedSection *section = *entry;
+        if (!section->is_kept || !is_thread_local(section))
+            continue;
+        if (!first)
+            first = section;
+        first->member_alignment = max_u64(first->member_alignment, section->member_alignment);
+    }
+}
+
+static bool can_hold_symbols(const PlannedSection *section)
+{
+    return section->is_kept && is_allocated(section) && !is_thread_local(section);
+}
+
+static void find_neighbours(const Layout *layout)
+{
+    PlannedSection *nearest = NULL;
+    VEC_EACH (section, &layout->sections) {
+        if (can_hold_symbols(*section))
+            nearest = *section;
+        (*section)->before = nearest;
+    }
+    nearest = NULL;
+    for (uint32_t i = layout->sections.count; i--;) {
+        PlannedSection *section = layout->sections.items[i];
+        section->after = nearest;
+        if (can_hold_symbols(section))
+            nearest = section;
+    }
+}
+
+static bool holds_address(const PlannedSection *section, uint64_t address)
+{
+    return section && address - section->output.address <= section->output.size;
+}
+
+const PlannedSection *section_near(const PlannedSection *near, uint64_t address)
+{
+    if (!near->before || (!holds_address(near->before, address) && holds_address(near->after, address)))
+        return near->after;
+    return near->before;
+}
+
+static void list_outputs(Link *link, bool allocated)
+{
+    VEC_EACH (section, &link->layout->sections) {
+        if (!(*section)->is_kept || is_allocated(*section) != allocated)
+            continue;
+        (*section)->output.index = link->outputs.count;
+        VEC_PUSH(link->arena, &link->outputs, &(*section)->output);
+    }
+}
+
+static void number_outputs(Link *link)
+{
+    OutputSection *null_section = NEW(link->arena, OutputSection);
+    null_section->name = "";
+    link->outputs.count = 0;
+    VEC_RESERVE(link->arena, &link->outputs, link->layout->sections.count + 1);
+    VEC_PUSH(link->arena, &link->outputs, null_section);
+    list_outputs(link, true);
+    list_outputs(link, false);
+    find_neighbours(link->layout);
+}
+
+static void set_ordering_links(Link *link)
+{
+    VEC_EACH (entry, &link->outputs) {
+        OutputSection *output = *entry;
+        if (!(output->flags & SHF_LINK_ORDER))
+            continue;
+        for (uint32_t i = 0; i < output->members.count && !output->link; i++) {
+            const InputSection *linked = linked_section(link, output->members.items[i]);
+            output->link = linked ? linked->output : 0;
+        }
+        if (!output->link)
+            output->flags &= ~(uint64_t)SHF_LINK_ORDER;
+    }
+}
+
+bool layout_build(Link *link)
+{
+    Layout *layout = link->layout;
+    if (!evaluate_section_constants(link))
+        return false;
+    place_orphans(link, gather_members(link));
+    measure_rules(link);
+    VEC_EACH (section, &layout->sections)
+        decide_whether_kept(link, *section);
+    inherit_load_regions(layout);
+    align_thread_storage(layout);
+    if (!assign_addresses(link))
+        return false;
+    if (link->options->print_memory_usage)
+        print_memory_usage(link);
+    if (!check_addresses(link))
+        return false;
+    number_outputs(link);
+    place_members(link);
+    set_ordering_links(link);
+    finish_script_symbols(link);
+    return assign_file_offsets(link) && diag_checkpoint(link->worker);
+}

@@ -1,0 +1,201 @@
+// The default linker script. It is parsed in every link, so it names only what compilers still emit.
+#include "elf/layout/plan.h"
+
+#define NEXT_PAGE "ALIGN(CONSTANT(MAXPAGESIZE))"
+// A fresh page in memory that costs no padding in the file.
+#define SAME_PLACE_ON_NEXT_PAGE NEXT_PAGE " + (. & (CONSTANT(MAXPAGESIZE) - 1))"
+// The start-up files' lists of constructors hold end markers, which must not be called.
+#define NOT_STARTUP_FILES "EXCLUDE_FILE(*crtbegin.o *crtbegin?.o *crtend.o *crtend?.o)"
+
+typedef struct {
+    Arena *arena;
+    TextBuffer *out;
+    const Options *options;
+    const Target *target;
+    bool is_pic, separates_code;
+} ScriptWriter;
+
+static void put(const ScriptWriter *writer, const char *text)
+{
+    text_append(writer->arena, writer->out, text, strlen(text));
+}
+
+static void write_loader_tables(const ScriptWriter *writer)
+{
+    put(writer, "  .interp : { *(.interp) }\n"
+                "  .note.gnu.property : { *(.note.gnu.property) }\n"
+                "  .note.gnu.build-id : { *(.note.gnu.build-id) }\n"
+                "  .hash : { *(.hash) }\n"
+                "  .gnu.hash : { *(.gnu.hash) }\n"
+                "  .dynsym : { *(.dynsym) }\n"
+                "  .dynstr : { *(.dynstr) }\n"
+                "  .gnu.version : { *(.gnu.version) }\n"
+                "  .gnu.version_d : { *(.gnu.version_d) }\n"
+                "  .gnu.version_r : { *(.gnu.version_r) }\n");
+    const char *rel = writer->target->has_addends ? "rela" : "rel";
+    text_format(writer->arena, writer->out, "  .%s.dyn : { *(.%s.dyn) }\n  .%s.plt : {\n    *(.%s.plt)\n",
+                rel, rel, rel, rel);
+    // A static PIE applies its IRELATIVE records through .dynamic, and must not find them here too.
+    if (writer->is_pic)
+        text_format(writer->arena, writer->out, "    *(.%s.iplt)\n", rel);
+    else
+        text_format(writer->arena, writer->out,
+                    "    PROVIDE_HIDDEN(__%s_iplt_start = .);\n"
+                    "    *(.%s.iplt)\n"
+                    "    PROVIDE_HIDDEN(__%s_iplt_end = .);\n",
+                    rel, rel, rel);
+    put(writer, "  }\n  .relr.dyn : { *(.relr.dyn) }\n");
+}
+
+static void write_code(const ScriptWriter *writer)
+{
+    if (writer->separates_code)
+        put(writer, "  . = " NEXT_PAGE ";\n");
+    put(writer, "  .init : { KEEP(*(SORT_NONE(.init))) }\n"
+                "  .plt : { *(.plt) }\n"
+                "  .plt.got : { *(.plt.got) }\n"
+                "  .text : {\n"
+                "    *(.text.unlikely .text.unlikely.*)\n"
+                "    *(.text.exit .text.exit.*)\n"
+                "    *(.text.startup .text.startup.*)\n"
+                "    *(.text.hot .text.hot.*)\n"
+                "    *(SORT(.text.sorted.*))\n"
+                "    *(.text .text.* .gnu.linkonce.t.*)\n"
+                "  }\n"
+                "  .fini : { KEEP(*(SORT_NONE(.fini))) }\n"
+                "  PROVIDE(__etext = .); PROVIDE(_etext = .); PROVIDE(etext = .);\n");
+}
+
+static void write_constants(const ScriptWriter *writer)
+{
+    if (writer->separates_code)
+        put(writer, "  . = SEGMENT_START(\"rodata-segment\", " NEXT_PAGE ");\n");
+    else if (writer->options->rodata_segment.given)
+        put(writer, "  . = SEGMENT_START(\"rodata-segment\", .);\n");
+    put(writer, "  .rodata : { *(.rodata .rodata.* .gnu.linkonce.r.*) }\n"
+                "  .eh_frame_hdr : { *(.eh_frame_hdr) }\n"
+                "  .eh_frame : ONLY_IF_RO { KEEP(*(.eh_frame)) }\n"
+                "  .gcc_except_table : ONLY_IF_RO { *(.gcc_except_table .gcc_except_table.*) }\n");
+}
+
+static void write_initializers(const ScriptWriter *writer)
+{
+    put(writer, "  .preinit_array : {\n"
+                "    PROVIDE_HIDDEN(__preinit_array_start = .);\n"
+                "    KEEP(*(.preinit_array))\n"
+                "    PROVIDE_HIDDEN(__preinit_array_end = .);\n"
+                "  }\n"
+                "  .init_array : {\n"
+                "    PROVIDE_HIDDEN(__init_array_start = .);\n"
+                "    KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) SORT_BY_INIT_PRIORITY(.ctors.*)))\n"
+                "    KEEP(*(.init_array " NOT_STARTUP_FILES " .ctors))\n"
+                "    PROVIDE_HIDDEN(__init_array_end = .);\n"
+                "  }\n"
+                "  .fini_array : {\n"
+                "    PROVIDE_HIDDEN(__fini_array_start = .);\n"
+                "    KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) SORT_BY_INIT_PRIORITY(.dtors.*)))\n"
+                "    KEEP(*(.fini_array " NOT_STARTUP_FILES " .dtors))\n"
+                "    PROVIDE_HIDDEN(__fini_array_end = .);\n"
+                "  }\n"
+                "  .ctors : { KEEP(*(SORT_NONE(.ctors))) }\n"
+                "  .dtors : { KEEP(*(SORT_NONE(.dtors))) }\n"
+                // glibc's build edits this script, and adds its own sections after the line for .jcr.
+                "  .jcr : { KEEP(*(.jcr)) }\n");
+}
+
+static void write_relocated_constants(const ScriptWriter *writer)
+{
+    put(writer, "  .eh_frame : ONLY_IF_RW { KEEP(*(.eh_frame)) }\n"
+                "  .gcc_except_table : ONLY_IF_RW { *(.gcc_except_table .gcc_except_table.*) }\n"
+                "  .tdata : { PROVIDE_HIDDEN(__tdata_start = .); *(.tdata .tdata.* .gnu.linkonce.td.*) }\n"
+                "  .tbss : { *(.tbss .tbss.* .gnu.linkonce.tb.*) *(.tcommon) }\n");
+    write_initializers(writer);
+    put(writer, "  .data.rel.ro : {\n"
+                "    *(.data.rel.ro.local*)\n"
+                "    *(.data.rel.ro .data.rel.ro.* .gnu.linkonce.d.rel.ro.*)\n"
+                "  }\n"
+                "  .dynamic : { *(.dynamic) }\n");
+    bool protects = writer->options->magic != MAGIC_OMAGIC;
+    if (protects && writer->options->bind_now && writer->options->relro) {
+        put(writer, "  .got : { *(.got.plt) *(.got) }\n"
+                    "  . = DATA_SEGMENT_RELRO_END(0, .);\n");
+        return;
+    }
+    put(writer, "  .got : { *(.got) }\n");
+    // The loader fills the first three words of .got.plt before it protects them.
+    unsigned reserved = 3 * elf_word_size(writer->target->form);
+    if (protects)
+        text_format(writer->arena, writer->out,
+                    "  . = DATA_SEGMENT_RELRO_END(SIZEOF(.got.plt) >= %u ? %u : 0, .);\n", reserved,
+                    reserved);
+    put(writer, "  .got.plt : { *(.got.plt) }\n");
+}
+
+static void write_data(const ScriptWriter *writer)
+{
+    bool own_pages = writer->options->magic != MAGIC_OMAGIC;
+    const char *align_to_word = writer->target->form.is_64 ? "  . = ALIGN(8);\n" : "  . = ALIGN(4);\n";
+    if (own_pages)
+        put(writer, "  . = DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE));\n");
+    write_relocated_constants(writer);
+    // Orphans go before an assignment to the location counter, so `_edata` must come after .data1.
+    put(writer, "  .data : { *(.data .data.* .gnu.linkonce.d.*) }\n"
+                "  .data1 : { *(.data1) }\n"
+                "  PROVIDE(_edata = .); PROVIDE(edata = .); PROVIDE(__bss_start = .);\n"
+                "  .bss : {\n"
+                "    *(.dynbss)\n"
+                "    *(.bss .bss.* .gnu.linkonce.b.*)\n"
+                "    *(COMMON)\n");
+    put(writer, writer->target->form.is_64 ? "    . = ALIGN(. != 0 ? 8 : 1);\n  }\n"
+                                           : "    . = ALIGN(. != 0 ? 4 : 1);\n  }\n");
+    if (writer->target->machine == EM_X86_64)
+        put(writer, "  .lbss : { *(.lbss .lbss.*) *(LARGE_COMMON) }\n"
+                    "  . = SEGMENT_START(\"ldata-segment\", ALIGN(8));\n"
+                    "  .lrodata " SAME_PLACE_ON_NEXT_PAGE " : { *(.lrodata .lrodata.*) }\n"
+                    "  .ldata " SAME_PLACE_ON_NEXT_PAGE " : { *(.ldata .ldata.*) }\n");
+    put(writer, align_to_word);
+    put(writer, "  PROVIDE(_end = .); PROVIDE(end = .);\n");
+    if (own_pages)
+        put(writer, "  . = DATA_SEGMENT_END(.);\n");
+}
+
+// These could all be orphans, but a rule is quicker than grouping by name, and big links have thousands.
+static void write_unloaded(const ScriptWriter *writer)
+{
+    put(writer, "  .comment : { *(.comment) }\n"
+                "  .gnu.build.attributes : { *(.gnu.build.attributes .gnu.build.attributes.*) }\n"
+                "  .debug_aranges : { *(.debug_aranges) }\n"
+                "  .debug_info : { *(.debug_info) }\n"
+                "  .debug_abbrev : { *(.debug_abbrev) }\n"
+                "  .debug_line : { *(.debug_line .debug_line.* .debug_line_end) }\n"
+                "  .debug_str : { *(.debug_str) }\n"
+                "  .debug_line_str : { *(.debug_line_str) }\n"
+                "  /DISCARD/ : { *(.gnu_debuglink .gnu.lto_*) }\n");
+}
+
+void write_default_sections(Arena *arena, const Options *options, const Target *target, TextBuffer *out)
+{
+    ScriptWriter writer = {arena, out, options, target};
+    writer.is_pic = options->kind == OUTPUT_PIE || options->kind == OUTPUT_SHARED;
+    writer.separates_code = options->separate_code && options->magic == MAGIC_PAGED;
+    unsigned long long base = writer.is_pic ? 0 : target->image_base;
+    VEC_RESERVE(arena, out, 4 * KIB);
+    text_format(arena, out,
+                "SECTIONS\n{\n"
+                "  . = SEGMENT_START(\"text-segment\", %#llx) + SIZEOF_HEADERS;\n"
+                "  PROVIDE%s(__executable_start = . - SIZEOF_HEADERS);\n",
+                base, options->kind == OUTPUT_SHARED ? "_HIDDEN" : "");
+    write_loader_tables(&writer);
+    write_code(&writer);
+    write_constants(&writer);
+    write_data(&writer);
+    write_unloaded(&writer);
+    put(&writer, "}\n");
+}
+
+void layout_write_default_script(Arena *arena, const Options *options, const Target *target, TextBuffer *out)
+{
+    text_format(arena, out, "OUTPUT_FORMAT(\"%s\")\nOUTPUT_ARCH(%s)\n", target->format_name,
+                target->architecture);
+    write_default_sections(arena, options, target, out);
+}

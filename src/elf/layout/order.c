@@ -1,0 +1,161 @@
+// The orders that members may take other than that of the input: SORT, --sort-common and SHF_LINK_ORDER.
+#include "elf/layout/plan.h"
+
+#include "base/sort.h"
+
+#define MAX_INIT_PRIORITY 65535
+
+typedef struct {
+    InputSection *section;
+    const InputFile *file;
+    const char *name;
+    uint64_t priority;
+} SortEntry;
+
+// .ctors and .dtors run from last to first, so their numbers count down. No number means last.
+static uint64_t init_priority(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    if (!dot || !dot[1])
+        return UINT64_MAX;
+    uint64_t number = 0;
+    for (const char *digit = dot + 1; *digit; digit++) {
+        if (*digit < '0' || *digit > '9' || number > UINT32_MAX)
+            return UINT64_MAX;
+        number = number * 10 + (uint64_t)(*digit - '0');
+    }
+    bool counts_down =
+        dot == name + strlen(".ctors") && (starts_with(name, ".ctors") || starts_with(name, ".dtors"));
+    return counts_down ? MAX_INIT_PRIORITY - number : number;
+}
+
+static int compare_by_key(SortKey key, const SortEntry *a, const SortEntry *b)
+{
+    switch (key) {
+    case SORT_BY_INIT_PRIORITY:
+        return a->priority != b->priority ? compare_u64(a->priority, b->priority) : strcmp(a->name, b->name);
+    case SORT_BY_NAME:
+        return strcmp(a->name, b->name);
+    case SORT_BY_ALIGNMENT:
+        return compare_u64(b->section->alignment_log2, a->section->alignment_log2);
+    default:
+        return 0;
+    }
+}
+
+static const char *outer_name(const InputFile *file)
+{
+    return file->archive ? file->archive : file->path;
+}
+
+static int compare_entries(const void *first, const void *second, const void *context)
+{
+    const SortEntry *a = first, *b = second;
+    const Rule *rule = context;
+    if (rule->source->sort_files && a->file != b->file) {
+        int order = strcmp(outer_name(a->file), outer_name(b->file));
+        if (!order)
+            order = strcmp(a->file->path, b->file->path);
+        if (order)
+            return (order < 0) == rule->source->reverse_files ? 1 : -1;
+    }
+    if (rule->order.reverse) {
+        a = second;
+        b = first;
+    }
+    int order = compare_by_key(rule->order.first, a, b);
+    return order ? order : compare_by_key(rule->order.second, a, b);
+}
+
+static int compare_commons(const void *first, const void *second, const void *context)
+{
+    const InputSection *a = *(InputSection *const *)first, *b = *(InputSection *const *)second;
+    const Options *options = context;
+    if (a->kind != SECTION_COMMON || b->kind != SECTION_COMMON)
+        return compare_u64(a->kind == SECTION_COMMON, b->kind == SECTION_COMMON);
+    int order = compare_u64(a->alignment_log2, b->alignment_log2);
+    return options->sort_common == SORT_COMMON_ASCENDING ? order : -order;
+}
+
+static const InputFile *file_of(const Link *link, const InputSection *section)
+{
+    return section->kind == SECTION_SYNTHETIC ? link->internal : link->files[section->file];
+}
+
+void sort_rule(const Link *link, Arena *arena, Rule *rule)
+{
+    InputSection **members = rule->listed.items;
+    uint32_t count = rule->listed.count;
+    if (link->options->sort_common != SORT_COMMON_NONE)
+        sort_stable(arena, members, count, sizeof *members, compare_commons, link->options);
+    if (!rule->is_sorted)
+        return;
+    SortEntry *entries = NEW_ARRAY(arena, SortEntry, count);
+    for (uint32_t i = 0; i < count; i++) {
+        entries[i] = (SortEntry){members[i], file_of(link, members[i]), section_name(link, members[i])};
+        if (rule->order.first == SORT_BY_INIT_PRIORITY || rule->order.second == SORT_BY_INIT_PRIORITY)
+            entries[i].priority = init_priority(entries[i].name);
+    }
+    sort_stable(arena, entries, count, sizeof *entries, compare_entries, rule);
+    for (uint32_t i = 0; i < count; i++)
+        members[i] = entries[i].section;
+}
+
+// ---- SHF_LINK_ORDER ----
+
+// Where the linked section lies: its rule's load address, and then its rank among that rule's members.
+typedef struct {
+    InputSection *section;
+    bool is_linked;
+    uint64_t address, rule, rank;
+} LinkOrderEntry;
+
+const InputSection *linked_section(const Link *link, const InputSection *section)
+{
+    if (!(section->flags & SHF_LINK_ORDER))
+        return NULL;
+    const InputSection *linked = file_section(file_of(link, section), section_header(link, section).link);
+    return linked && section_is_live(linked) && linked->rule < link->layout->rules.count ? linked : NULL;
+}
+
+static LinkOrderEntry link_order_entry(const Link *link, InputSection *section)
+{
+    const InputSection *linked = linked_section(link, section);
+    if (!linked)
+        return (LinkOrderEntry){section};
+    const Rule *rule = &link->layout->rules.items[linked->rule];
+    const OutputSection *output = &rule->owner->output;
+    uint64_t rank = rule->is_sorted ? linked->offset : (uint64_t)linked->file << 32 | linked->index;
+    return (LinkOrderEntry){section, true, rule->start - output->address + output->load_address, linked->rule,
+                            rank};
+}
+
+static int compare_link_order(const void *first, const void *second, const void *context)
+{
+    (void)context;
+    const LinkOrderEntry *a = first, *b = second;
+    if (a->is_linked != b->is_linked)
+        return compare_u64(a->is_linked, b->is_linked);
+    if (a->address != b->address)
+        return compare_u64(a->address, b->address);
+    return a->rule != b->rule ? compare_u64(a->rule, b->rule) : compare_u64(a->rank, b->rank);
+}
+
+bool sort_by_link_order(Link *link)
+{
+    bool found = false;
+    VEC_EACH (rule, &link->layout->rules) {
+        uint32_t count = rule->listed.count;
+        if (count < 2 || !(rule->summary.some_flags & SHF_LINK_ORDER))
+            continue;
+        LinkOrderEntry *entries = NEW_ARRAY(link->arena, LinkOrderEntry, count);
+        for (uint32_t i = 0; i < count; i++)
+            entries[i] = link_order_entry(link, rule->listed.items[i]);
+        sort_stable(link->arena, entries, count, sizeof *entries, compare_link_order, NULL);
+        for (uint32_t i = 0; i < count; i++)
+            rule->listed.items[i] = entries[i].section;
+        measure_rule(rule);
+        found = true;
+    }
+    return found;
+}
