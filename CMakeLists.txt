@@ -46,9 +46,11 @@ set_target_properties(libveld PROPERTIES OUTPUT_NAME veld)
 target_include_directories(libveld PUBLIC src)
 target_include_directories(libveld SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR})
 target_link_libraries(libveld PUBLIC ${dependencies})
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(src/base/content_hash_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
+endif()
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
-if(command_sources)
 add_executable(veld ${command_sources})
 target_link_libraries(veld PRIVATE libveld)
 target_link_options(veld PRIVATE LINKER:--gc-sections)
@@ -57,7 +59,6 @@ add_custom_command(TARGET veld POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink veld ld.veld
   COMMAND ${CMAKE_COMMAND} -E create_symlink ../../ld.veld libexec/veld/ld
   WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
-endif()
 
 find_library(CMOCKA_LIBRARY cmocka)
 if(VELD_TESTS AND CMOCKA_LIBRARY)

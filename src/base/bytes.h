@@ -82,6 +82,12 @@ static inline bool same_text(const char *a, const char *b)
     return strcmp(a, b) == 0;
 }
 
+static inline bool is_c_identifier(const char *text)
+{
+    static const char letters[] = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    return text[0] > '9' && !text[strspn(text, letters)];
+}
+
 // Loads an unsigned integer of 1, 2, 4 or 8 bytes. Constant arguments fold to one instruction.
 ALWAYS_INLINE uint64_t load_uint(const void *from, unsigned size, bool big_endian)
 {

@@ -94,17 +94,21 @@ bool file_exists(const char *path)
     return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
+int write_stream(int descriptor, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = write(descriptor, (const uint8_t *)bytes + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return errno;
+        done += written < 0 ? 0 : (size_t)written;
+    }
+    return 0;
+}
+
 bool file_write_text(Worker *worker, const char *path, const TextBuffer *text)
 {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    int error = descriptor < 0 ? errno : 0;
-    for (size_t done = 0; !error && done < text->count;) {
-        ssize_t written = write(descriptor, text->items + done, text->count - done);
-        if (written >= 0)
-            done += (size_t)written;
-        else if (errno != EINTR)
-            error = errno;
-    }
+    int error = descriptor < 0 ? errno : write_stream(descriptor, text->items, text->count);
     if (descriptor >= 0 && close(descriptor) != 0 && !error)
         error = errno;
     return !error ||

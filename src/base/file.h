@@ -23,6 +23,8 @@ FileIdentity file_identity(const struct stat *status);
 int file_open(Worker *worker, const char *path, MappedFile *file);
 // Whether there is something other than a directory at the path.
 bool file_exists(const char *path);
+// Writes all the bytes. Returns 0 or an errno value.
+int write_stream(int descriptor, const void *bytes, size_t size);
 // Writes a report, such as a link map, and reports any failure.
 bool file_write_text(Worker *worker, const char *path, const TextBuffer *text);
 

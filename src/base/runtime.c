@@ -2,7 +2,10 @@
 
 #include "base/pool.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 void runtime_init(Runtime *runtime)
 {
@@ -17,7 +20,33 @@ void runtime_destroy(Runtime *runtime)
     for (uint32_t i = 0; i < runtime->worker_count; i++)
         VEC_EACH (mapping, &runtime_worker(runtime, i)->mappings)
             munmap((void *)mapping->data, mapping->size);
+    VEC_EACH (descriptor, &runtime->descriptors)
+        if (*descriptor >= 0)
+            close(*descriptor);
     heap_destroy(&runtime->heap);
+}
+
+int runtime_open(Worker *worker, const char *path, int flags, unsigned mode)
+{
+    VEC_RESERVE(&worker->arena, &worker->runtime->descriptors, 1);
+    int descriptor = open(path, flags | O_CLOEXEC, mode);
+    VEC_PUSH(&worker->arena, &worker->runtime->descriptors, descriptor);
+    return descriptor;
+}
+
+int runtime_close(Worker *worker, int descriptor)
+{
+    VEC_EACH (known, &worker->runtime->descriptors)
+        if (*known == descriptor)
+            *known = -1;
+    return close(descriptor) == 0 ? 0 : errno;
+}
+
+void runtime_discard_output(Runtime *runtime)
+{
+    const char *path = atomic_exchange(&runtime->partial_output, NULL);
+    if (path)
+        unlink(path);
 }
 
 bool runtime_guard(Worker *worker, bool (*body)(Worker *worker, void *context), void *context)

@@ -44,6 +44,7 @@ struct Runtime {
     _Atomic uint32_t error_count;
     _Atomic bool out_of_memory;
     const char *_Atomic partial_output; // a file for a signal handler to remove, or null
+    VEC(int) descriptors;               // closed with the runtime; -1 once closed
     TextBuffer printed;                 // for standard output: help, maps, traces. Worker 0 only.
 };
 
@@ -54,6 +55,13 @@ static inline Worker *runtime_worker(Runtime *runtime, uint32_t index)
 {
     return index ? &runtime->helpers[index - 1] : &runtime->main;
 }
+
+// open() and close() for descriptors that must not leak if memory runs out. Worker 0 only.
+// runtime_close() returns 0 or an errno value.
+int runtime_open(Worker *worker, const char *path, int flags, unsigned mode);
+int runtime_close(Worker *worker, int descriptor);
+// Removes `partial_output`, if there is one.
+void runtime_discard_output(Runtime *runtime);
 
 // Runs `body` on the worker's own thread and returns its result, or false if memory ran out.
 bool runtime_guard(Worker *worker, bool (*body)(Worker *worker, void *context), void *context);

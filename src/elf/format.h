@@ -112,6 +112,9 @@ static inline uint8_t elf_symbol_info(unsigned binding, unsigned type)
     return (uint8_t)(binding << 4 | type);
 }
 
+// A header with no tables yet.
+ElfHeader elf_new_header(ElfForm form, uint16_t type, uint16_t machine);
+
 // Conversions between a file's form and the working form. Callers check the bounds.
 ElfHeader elf_decode_header(ElfForm form, const uint8_t *from);
 ElfSection elf_decode_section(ElfForm form, const uint8_t *from);
@@ -121,8 +124,29 @@ ElfReloc elf_decode_reloc(ElfForm form, bool has_addend, const uint8_t *from);
 void elf_encode_header(ElfForm form, const ElfHeader *header, uint8_t *to);
 void elf_encode_section(ElfForm form, const ElfSection *section, uint8_t *to);
 void elf_encode_segment(ElfForm form, const ElfSegment *segment, uint8_t *to);
-void elf_encode_symbol(ElfForm form, const ElfSymbol *symbol, uint8_t *to);
-void elf_encode_reloc(ElfForm form, bool has_addend, const ElfReloc *reloc, uint8_t *to);
+void elf_encode_foreign_symbol(ElfForm form, const ElfSymbol *symbol, uint8_t *to);
+void elf_encode_foreign_reloc(ElfForm form, bool has_addend, const ElfReloc *reloc, uint8_t *to);
+
+static inline void elf_encode_symbol(ElfForm form, const ElfSymbol *symbol, uint8_t *to)
+{
+    if (elf_form_is_native(form))
+        memcpy(to, symbol, sizeof *symbol);
+    else
+        elf_encode_foreign_symbol(form, symbol, to);
+}
+
+static inline void elf_encode_reloc(ElfForm form, bool has_addend, const ElfReloc *reloc, uint8_t *to)
+{
+    if (elf_form_is_native(form) && has_addend)
+        memcpy(to, reloc, sizeof *reloc);
+    else
+        elf_encode_foreign_reloc(form, has_addend, reloc, to);
+}
+
+static inline void elf_encode_word(ElfForm form, uint64_t value, uint8_t *to)
+{
+    store_uint(to, value, elf_word_size(form), form.big_endian);
+}
 
 // Constants that not every C library's <elf.h> has.
 #ifndef SHF_GNU_RETAIN
@@ -137,6 +161,12 @@ void elf_encode_reloc(ElfForm form, bool has_addend, const ElfReloc *reloc, uint
 #ifndef SHT_X86_64_UNWIND
 #define SHT_X86_64_UNWIND 0x70000001
 #endif
+#ifndef SHT_RELR
+#define SHT_RELR 19
+#define DT_RELRSZ 35
+#define DT_RELR 36
+#define DT_RELRENT 37
+#endif
 #ifndef SHT_CREL
 #define SHT_CREL 0x40000014
 #endif
@@ -149,7 +179,9 @@ void elf_encode_reloc(ElfForm form, bool has_addend, const ElfReloc *reloc, uint
 #ifndef NT_GNU_PROPERTY_TYPE_0
 #define NT_GNU_PROPERTY_TYPE_0 5
 #endif
-#define SHT_LLVM_FIRST 0x6fff4c00
+#ifndef SHT_GNU_SFRAME
+#define SHT_GNU_SFRAME 0x6ffffff4
+#endif
 #define SHT_LLVM_ADDRSIG 0x6fff4c03
 #define SHT_LLVM_DEPENDENT_LIBRARIES 0x6fff4c04
 #define SHT_LLVM_CALL_GRAPH_PROFILE 0x6fff4c09

@@ -40,9 +40,10 @@ enum {
     TRAIT_KEEP = 1 << 0,           // a root for garbage collection
     TRAIT_UNUSUAL_HEADER = 1 << 1, // a type other than PROGBITS or NOBITS, an entry size, or high flags
     TRAIT_COMPRESSED = 1 << 2,     // `data` is still compressed, and `size` is the inflated size
-    TRAIT_DYNAMIC_RELOCS = 1 << 3, // the scan found relocations that the loader must apply
     TRAIT_HAS_DEPENDENTS = 1 << 4, // SHF_LINK_ORDER sections or members of its group live and die with it
     TRAIT_DEBUG = 1 << 5,
+    TRAIT_IS_DEPENDENT = 1 << 6,
+    TRAIT_LOST_CONTEST = 1 << 7, // discarded because another file has its COMDAT group
 };
 
 #define RULE_ORPHAN UINT32_MAX
@@ -66,6 +67,7 @@ typedef struct {
     uint8_t kind;          // SectionKind
     _Atomic uint8_t state; // SectionState
     uint8_t traits;
+    bool has_dynamic_relocs; // the scan found relocations that the loader must apply
 } InputSection;
 
 _Static_assert(sizeof(InputSection) == 64, "a section is one cache line");
@@ -82,11 +84,12 @@ enum {
     FACT_LIBRARY_NEEDS = 1 << 3,    // a shared library has a strong, unversioned reference
     FACT_PROTECTED = 1 << 4,
     FACT_HIDDEN = 1 << 5,
-    FACT_WRAPPED = 1 << 6,        // undefined references go elsewhere (--wrap)
-    FACT_SCRIPT_DEFINES = 1 << 7, // a script assigns it, so no archive member is needed for it
-    FACT_CONTESTED = 1 << 8,      // more than one object defines it outside a weak definition
-    FACT_REDIRECTED = 1 << 9,     // NAME@VERSION that stands for the plain NAME
-    FACT_HAS_WARNING = 1 << 10,   // a .gnu.warning.NAME section is about it
+    FACT_WRAPPED = 1 << 6,         // undefined references go elsewhere (--wrap)
+    FACT_SCRIPT_DEFINES = 1 << 7,  // a script assigns it, so no archive member is needed for it
+    FACT_LOST_DEFINITION = 1 << 8, // its best definition lay in a COMDAT group that lost
+    FACT_SUPERSEDED = 1 << 9,      // NAME@VERSION labels the same definition, and is exported instead
+    FACT_HAS_WARNING = 1 << 10,    // a .gnu.warning.NAME section is about it
+    FACT_BOUNDS_SECTION = 1 << 11, // the linker defines it as __start_NAME or __stop_NAME
 };
 
 typedef enum {
@@ -147,7 +150,9 @@ enum {
     IS_MISSING = 1 << 9,       // a strong reference from live code is to be reported
     IS_FORCED_LOCAL = 1 << 10, // by a version script or --exclude-libs
     IS_NOTEWORTHY = 1 << 11,   // reaching it does more than keep its section: see note_symbol_reached()
-    IS_LARGE = 1 << 12,        // may lie over 2 GiB from the code
+    IS_COPIED = 1 << 12,       // imported data that lives in the executable, by a copy relocation
+    IS_HIDDEN = 1 << 13,
+    IS_PROTECTED = 1 << 14,
     // What the scan found.
     WAS_REACHED = 1 << 15,
     NEEDS_GOT = 1 << 16,
@@ -158,6 +163,7 @@ enum {
     NEEDS_TLS_PAIR = 1 << 21,   // general-dynamic
     NEEDS_TLS_DESCRIPTOR = 1 << 22,
     NEEDS_DYNAMIC_SYMBOL = 1 << 23,
+    NEEDS_SLOTS = 0x7f << 16,
     NEEDS_ANY = 0xff << 16,
 };
 
@@ -174,8 +180,9 @@ _Static_assert(sizeof(Binding) == 16, "four bindings fill a cache line");
 typedef struct {
     SymbolId symbol;
     bool hidden;
-    bool absolute; // as far as can be told before layout, which is when relocations are scanned
-    uint8_t type;  // STT_
+    bool absolute;    // as far as can be told before layout, which is when relocations are scanned
+    bool is_standard; // the linker, not a script, defines it
+    uint8_t type;     // STT_
     uint64_t address, size;
     uint32_t output; // the output section that it is relative to; 0 for an absolute value
 } LinkerSymbol;
@@ -183,6 +190,24 @@ typedef struct {
 // ---- Files ----
 
 typedef enum { FILE_OBJECT, FILE_SHARED, FILE_INTERNAL } FileKind;
+
+typedef struct {
+    uint32_t header;    // of the group section, or of a .gnu.linkonce section that is a group of one
+    uint32_t signature; // a SymbolId, once the file's names are interned
+    bool is_comdat;
+} Group;
+
+// A global that a file defines; or, if nothing defines it, that the file is the first to mention.
+typedef struct {
+    uint32_t index; // in the file's symbols; for the internal file, in Link.linker_symbols
+    SymbolId id;
+    uint32_t name_length;
+} OwnedSymbol;
+
+// Indices into a file's `sections`. The dependent is live if any of its owners is.
+typedef struct {
+    uint32_t owner, dependent;
+} Dependent;
 
 typedef struct FrameData FrameData;
 typedef struct SharedLibrary SharedLibrary;
@@ -209,17 +234,22 @@ typedef struct {
     Bytes symbol_names;
     const uint8_t *extended_indices; // SHT_SYMTAB_SHNDX, or null
     SymbolId *globals;               // for each symbol from first_global on
-    Binding *_Atomic locals;         // made when a local symbol first needs a GOT or PLT entry
+    OwnedSymbol *owned;
+    uint32_t owned_count;
+    Binding *_Atomic locals; // made when a local symbol first needs a GOT or PLT entry
 
     // Sections that can reach the output, in header order, then the common symbols.
     InputSection *sections;
     uint32_t section_count, common_count;
     uint32_t *section_slots; // for each header, 1 + its index in `sections`, or 0
 
-    IndexList groups;       // pairs: the header of each COMDAT group, and its signature's SymbolId
-    IndexList dependents;   // pairs of indices into `sections`, sorted: the first keeps the second alive
-    uint32_t property_note; // header of .note.gnu.property, or 0
-    bool wants_executable_stack, has_warnings;
+    VEC(Group) groups;
+    VEC(Dependent) dependents;    // sorted by owner
+    IndexList link_once_sections; // .gnu.linkonce.*: header indices, as in the lists below
+    IndexList bounded_sections;   // named like C identifiers, so __start_ and __stop_ can bound them
+    IndexList merge_sections, property_notes, warning_sections;
+    bool has_stack_note, wants_executable_stack;
+    uint32_t frame_section_count;
     FrameData *frames;
     SharedLibrary *shared;
     FileTally *tally;
@@ -259,11 +289,13 @@ typedef enum {
     SYNTHETIC_VERSYM,
     SYNTHETIC_VERDEF,
     SYNTHETIC_VERNEED,
-    SYNTHETIC_RELOC_DYN,  // .rela.dyn or .rel.dyn
+    SYNTHETIC_RELOC_DYN, // .rela.dyn or .rel.dyn
+    SYNTHETIC_RELR,
     SYNTHETIC_RELOC_PLT,  // .rela.plt or .rel.plt
     SYNTHETIC_RELOC_IPLT, // .rela.iplt or .rel.iplt: IFUNCs in an output that has no .dynamic
     SYNTHETIC_PLT,
     SYNTHETIC_PLT_GOT,
+    SYNTHETIC_PLT_SEC,
     SYNTHETIC_EH_FRAME_HDR,
     SYNTHETIC_EH_FRAME_END, // the zero word that ends .eh_frame
     SYNTHETIC_DYNAMIC,
@@ -276,27 +308,41 @@ typedef enum {
 } SyntheticKind;
 
 typedef struct LinkHost LinkHost;
-typedef struct WorkerState WorkerState;
+typedef struct Inputs Inputs;
 typedef struct Resolver Resolver;
 typedef struct Exports Exports;
 typedef struct Merger Merger;
-typedef struct Slots Slots;
+typedef struct SlotTable SlotTable;
+typedef struct Scanner Scanner;
 typedef struct Tables Tables;
+
+// What each worker keeps from task to task.
+typedef struct {
+    _Alignas(64) Scratch relocs; // for section_relocs()
+    Scratch contents;            // for section_contents()
+    Scratch temporary;           // for any one task
+} WorkerState;
+
+// Which loads through the GOT become direct. That is decided before there are addresses, so a link in
+// which one turns out to be too far starts again at the next level.
+typedef enum { RELAX_GOT_ALL, RELAX_GOT_FUNCTIONS, RELAX_GOT_NONE } GotRelaxation;
 
 struct Link {
     const Options *options;
     const LinkHost *host;
-    Worker *worker; // worker 0
-    Arena *arena;   // worker 0's
-    WorkerState *worker_states;
+    Worker *worker;             // worker 0
+    Arena *arena;               // worker 0's
+    WorkerState *worker_states; // by worker index
     const Target *target;
     ElfForm form;
     bool is_pic;     // the image may be loaded anywhere
     bool is_dynamic; // it has a .dynamic section
+    GotRelaxation got_relaxation;
 
     Script *script; // every -T script, implicit script and --defsym, in order
     Layout *layout;
 
+    Inputs *inputs;
     InputFile **files; // by FileId; null for an archive member that is not in the link
     uint32_t file_count;
     VEC(InputFile *) objects; // those in the link, in order, and last the internal file
@@ -309,8 +355,9 @@ struct Link {
     InputSection **defining_sections; // by SymbolId; null unless an object's section defines it
     VEC(LinkerSymbol *) linker_symbols;
     Exports *exports;
+    Scanner *scanner;
     Merger *merger;
-    Slots *slots;
+    SlotTable *slots;
     Tables *tables;
 
     // Filled by layout. Entry 0 of `outputs` is the null section. Allocated sections come in script
@@ -349,6 +396,47 @@ static inline InputSection *file_section(const InputFile *file, uint32_t header)
     uint32_t slot = header < file->header_count ? file->section_slots[header] : 0;
     return slot ? &file->sections[slot - 1] : NULL;
 }
+
+// The header index of a symbol's section; 0 for SHN_ABS, SHN_COMMON and their like.
+static inline uint32_t symbol_header_index(const Link *link, const InputFile *file, uint32_t index)
+{
+    uint32_t header = file->symbols[index].section;
+    if (LIKELY(header < SHN_LORESERVE))
+        return header;
+    if (header != SHN_XINDEX || !file->extended_indices)
+        return 0;
+    return (uint32_t)load_uint(file->extended_indices + 4 * (size_t)index, 4, link->form.big_endian);
+}
+
+// The section that a file's own symbol lies in, or null. Not for common symbols.
+static inline InputSection *symbol_section(const Link *link, const InputFile *file, uint32_t index)
+{
+    return file_section(file, symbol_header_index(link, file, index));
+}
+
+// "" if the offset is out of range.
+static inline const char *name_in_table(Bytes table, uint64_t offset)
+{
+    return offset < table.size ? (const char *)table.data + offset : "";
+}
+
+static inline const char *file_symbol_name(const InputFile *file, uint32_t index)
+{
+    return name_in_table(file->symbol_names, file->symbols[index].name);
+}
+
+static inline SymbolId file_global(const InputFile *file, uint32_t index)
+{
+    return file->globals[index - file->first_global];
+}
+
+static inline WorkerState *worker_state(const Link *link, const Worker *worker)
+{
+    return &link->worker_states[worker->index];
+}
+
+// Reports "FILE: cause" and returns false.
+bool file_error(Worker *worker, const InputFile *file, const char *format, ...) PRINTF_LIKE(3, 4) COLD;
 
 // "main.o" or "libc.a(puts.o)", for messages.
 const char *file_display_name(Arena *arena, const InputFile *file);

@@ -3,8 +3,14 @@
 
 #include "elf/link.h"
 
-typedef struct RelocHooks RelocHooks;
-typedef struct PltHooks PltHooks;
+typedef struct RelocHooks RelocHooks; // see elf/reloc/reloc.h
+typedef struct PltHooks PltHooks;     // see elf/synthetic/plt.h
+
+// The architecture's numbers for the relocations that the loader applies.
+typedef struct {
+    uint32_t absolute, relative, irelative, copy, got_entry, plt_entry;
+    uint32_t tls_module, tls_module_offset, tls_thread_offset, tls_descriptor;
+} DynamicRelocTypes;
 
 struct Target {
     const char *emulation;    // for -m
@@ -16,6 +22,11 @@ struct Target {
     uint64_t image_base, max_page_size, common_page_size;
     const char *dynamic_linker;
     Bytes code_fill;
+    DynamicRelocTypes dynamic;
+    // The address that the thread pointer has, relative to the TLS template.
+    uint64_t (*thread_pointer)(const Link *link);
+    // The addend that a REL relocation keeps in its field, given the `room` left in the section.
+    int64_t (*implicit_addend)(uint32_t type, const uint8_t *field, uint64_t room);
     const RelocHooks *relocs;
     const PltHooks *plt;
 };

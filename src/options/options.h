@@ -115,7 +115,7 @@ typedef struct {
     bool no_dynamic_linker, new_dtags, gnu_hash, sysv_hash;
     TextList rpaths, filters, auxiliaries, audits, dependency_audits;
     uint32_t dynamic_flags, dynamic_flags_1; // DF_ and DF_1_ bits that options ask for
-    bool bind_now, copy_relocs;
+    bool bind_now, copy_relocs, pack_relative_relocs;
     Report text_relocations; // default: a warning
 
     // Layout.

@@ -34,3 +34,12 @@ typedef struct {
 
 // After merging: where an object defines it. False if none does, or its section is not live.
 bool symbol_place(const Link *link, SymbolId id, SymbolPlace *place);
+
+// After layout: the address of a place.
+static inline uint64_t place_address(const Link *link, SymbolPlace place)
+{
+    return (place.section ? section_address(link, place.section) : 0) + place.offset;
+}
+
+// From -e, or ENTRY, or the default.
+const char *entry_symbol_name(const Link *link);

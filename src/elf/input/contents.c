@@ -1,0 +1,76 @@
+#include "elf/input/contents.h"
+
+#include "base/reader.h"
+
+#include <zlib.h>
+#include <zstd.h>
+
+// Deflate cannot exceed the first ratio. Zstandard's best is one 4-byte block for 128 KiB.
+#define BEST_ZLIB_RATIO 1032
+#define BEST_ZSTD_RATIO 32768
+
+typedef struct {
+    uint64_t type, size, alignment;
+    Bytes stream;
+} Compression;
+
+static bool parse_compression(const Link *link, Bytes bytes, Compression *compression)
+{
+    Reader reader = reader_over(bytes, link->form.big_endian);
+    unsigned word = elf_word_size(link->form);
+    compression->type = read_uint(&reader, 4);
+    reader_skip(&reader, word - 4);
+    compression->size = read_uint(&reader, word);
+    compression->alignment = read_uint(&reader, word);
+    compression->stream = (Bytes){reader.next, reader.left};
+    return !reader.overrun;
+}
+
+const char *read_compression_header(const Link *link, const ElfSection *header, InputSection *section,
+                                    uint64_t *alignment)
+{
+    Compression compression;
+    if ((header->flags & SHF_ALLOC) || !section->data)
+        return "is marked as compressed but is loaded or has no contents";
+    if (!parse_compression(link, (Bytes){section->data, header->size}, &compression))
+        return "has a truncated compression header";
+    if (compression.type != ELFCOMPRESS_ZLIB && compression.type != ELFCOMPRESS_ZSTD)
+        return "is compressed in an unknown format";
+    if (compression.size / (compression.type == ELFCOMPRESS_ZLIB ? BEST_ZLIB_RATIO : BEST_ZSTD_RATIO) >
+        compression.stream.size)
+        return "claims an impossible uncompressed size";
+    section->size = compression.size;
+    section->traits |= TRAIT_COMPRESSED;
+    section->flags &= (uint16_t)~SHF_COMPRESSED;
+    *alignment = compression.alignment;
+    return NULL;
+}
+
+bool section_inflate(const Link *link, Worker *worker, const InputSection *section, uint8_t *to)
+{
+    Compression compression;
+    parse_compression(link, (Bytes){section->data, section_header(link, section).size}, &compression);
+    Bytes stream = compression.stream;
+    uLongf size = compression.size;
+    bool whole = compression.type == ELFCOMPRESS_ZLIB
+                     ? uncompress(to, &size, stream.data, stream.size) == Z_OK && size == compression.size
+                     : ZSTD_decompress(to, size, stream.data, stream.size) == size;
+    return whole || file_error(worker, link->files[section->file], "section %s has damaged compressed data",
+                               section_name(link, section));
+}
+
+const ElfReloc *decode_relocs(const Link *link, Worker *worker, const InputSection *section,
+                              const uint8_t *contents, uint64_t size)
+{
+    const Target *target = link->target;
+    size_t entry_size = elf_reloc_size(link->form, target->has_addends);
+    ElfReloc *relocs = scratch_get(&worker->arena, &worker_state(link, worker)->relocs,
+                                   section->reloc_count * sizeof *relocs);
+    for (uint32_t i = 0; i < section->reloc_count; i++) {
+        ElfReloc reloc = elf_decode_reloc(link->form, target->has_addends, section->relocs + i * entry_size);
+        if (!target->has_addends && reloc.offset < size)
+            reloc.addend = target->implicit_addend(reloc.type, contents + reloc.offset, size - reloc.offset);
+        relocs[i] = reloc;
+    }
+    return relocs;
+}

@@ -1,0 +1,135 @@
+// The stages of an ELF link, in order.
+#include "elf/host.h"
+
+#include "base/trace.h"
+#include "elf/input/inputs.h"
+#include "elf/layout/layout.h"
+#include "elf/resolve/exports.h"
+#include "elf/resolve/resolve.h"
+#include "elf/select/frames.h"
+#include "elf/select/merge.h"
+#include "elf/select/scan.h"
+#include "elf/stats.h"
+#include "elf/synthetic/internal.h"
+#include "elf/synthetic/slots.h"
+#include "elf/synthetic/synthetic.h"
+#include "elf/write/write.h"
+
+static bool stage(Link *link, const char *name, bool (*run)(Link *link))
+{
+    trace_phase(link->worker, name);
+    return run(link) && diag_checkpoint(link->worker);
+}
+
+static bool open_inputs(Link *link)
+{
+    return inputs_find(link) && inputs_number_files(link);
+}
+
+static bool resolve(Link *link)
+{
+    resolver_init(link);
+    return exports_prepare(link) && layout_prepare(link) && resolve_symbols(link);
+}
+
+static bool bind(Link *link)
+{
+    internal_file_init(link);
+    scanner_init(link);
+    define_standard_symbols(link);
+    return layout_define_symbols(link) && bind_symbols(link);
+}
+
+static bool scan(Link *link)
+{
+    return scan_sections(link) && settle_libraries(link);
+}
+
+static bool merge(Link *link)
+{
+    frames_trim(link);
+    return merge_sections(link);
+}
+
+static bool run_stages(Link *link)
+{
+    return stage(link, "open inputs", open_inputs)                // every file has its number
+           && stage(link, "resolve", resolve)                     // no file joins the link after this
+           && stage(link, "bind", bind)                           // what each symbol is, is final
+           && stage(link, "collect and scan", scan)               // liveness and needs are final
+           && stage(link, "merge", merge)                         // input sections' sizes are final
+           && stage(link, "size tables", size_synthetic_sections) // and so are all others
+           && stage(link, "layout", layout_build)                 // nothing moves after this
+           && stage(link, "addresses", finish_synthetic_sections) // the rest only reads
+           && stage(link, "write", write_output);
+}
+
+static bool refuse_unbuilt_options(Worker *worker, const Options *options)
+{
+    const char *option = options->kind == OUTPUT_RELOCATABLE ? "-r"
+                         : options->emit_relocs              ? "--emit-relocs"
+                         : options->output_format            ? "--oformat"
+                         : options->map_file                 ? "-Map"
+                         : options->cref                     ? "--cref"
+                         : options->incremental              ? "--incremental"
+                                                             : NULL;
+    return !option || diag_error(worker, 0, "unsupported option: %s (not built yet)", option);
+}
+
+// A link that starts again would repeat its warnings.
+static void forget_attempt(Runtime *runtime)
+{
+    runtime_discard_output(runtime);
+    runtime->printed.count = 0;
+    for (uint32_t i = 0; i < runtime->worker_count; i++) {
+        DiagnosticList *list = &runtime_worker(runtime, i)->diagnostics;
+        while (list->count && VEC_LAST(list)->stage > 0)
+            list->count--;
+    }
+}
+
+static bool link_with_retries(Worker *worker, void *context)
+{
+    const Link *blank = context;
+    const Options *options = blank->options;
+    for (GotRelaxation level = options->relax ? RELAX_GOT_ALL : RELAX_GOT_NONE;; level++) {
+        Link *link = NEW(&worker->arena, Link);
+        *link = *blank;
+        link->got_relaxation = level;
+        link->worker_states = NEW_ARRAY(&worker->arena, WorkerState, worker->runtime->worker_count);
+        bool linked = run_stages(link);
+        if (linked && options->stats)
+            print_stats(link);
+        if (linked || worker->runtime->error_count || !link->slots || !link->slots->relaxed_too_far)
+            return linked;
+        forget_attempt(worker->runtime);
+    }
+}
+
+static void print_default_script(Worker *worker, const Options *options)
+{
+    static const char rule[] = "==================================================\n";
+    const Target *target = options->emulation ? target_by_emulation(options->emulation) : target_at(0);
+    TextBuffer *out = &worker->runtime->printed;
+    if (!target)
+        return;
+    text_format(&worker->arena, out, "using internal linker script:\n%s", rule);
+    layout_write_default_script(&worker->arena, options, target, out);
+    text_format(&worker->arena, out, "\n%s", rule);
+}
+
+bool elf_link(Worker *worker, const Options *options, const LinkHost *host)
+{
+    Runtime *runtime = worker->runtime;
+    runtime->fatal_warnings = options->fatal_warnings;
+    runtime->no_warnings = options->no_warnings;
+    bool only_prints = options->verbose && !options->inputs.count;
+    Link blank = {options, host, worker, &worker->arena,
+                  .is_pic = options->kind == OUTPUT_PIE || options->kind == OUTPUT_SHARED};
+    bool linked = only_prints || (refuse_unbuilt_options(worker, options) && diag_checkpoint(worker) &&
+                                  runtime_guard(worker, link_with_retries, &blank));
+    runtime_discard_output(runtime);
+    if (options->verbose)
+        print_default_script(worker, options);
+    return linked;
+}

@@ -1,0 +1,61 @@
+#include "elf/reloc/referent.h"
+
+#include "elf/input/object.h"
+
+uint64_t referent_size(const Link *link, const InputFile *file, uint32_t index)
+{
+    const ElfSymbol *symbol = &file->symbols[index];
+    if (index >= file->first_global) {
+        const InputSection *section = link->defining_sections[file_global(file, index)];
+        symbol = symbol_definition(link, file_global(file, index), &file);
+        return section && section->kind == SECTION_COMMON ? section->size : symbol ? symbol->size : 0;
+    }
+    const InputSection *section = symbol_section(link, file, index);
+    return section && elf_symbol_type(symbol) == STT_SECTION ? section->size : symbol->size;
+}
+
+// The place of a section in its group, from 1; or 0 if it is not a member.
+static uint64_t position_in_group(const Link *link, const InputFile *file, const Group *group,
+                                  uint32_t header)
+{
+    const ElfSection *table = &file->headers[group->header];
+    for (uint64_t position = 1; group->is_comdat && table->type == SHT_GROUP && position < table->size / 4;
+         position++)
+        if (group_member(link, file, table, position) == header)
+            return position;
+    return 0;
+}
+
+static const InputSection *matching_member(const Link *link, const InputSection *lost, SymbolId signature,
+                                           uint64_t position)
+{
+    const InputFile *winner = link->files[~RELAXED(link_symbol(link, signature)->group)];
+    VEC_EACH (group, &winner->groups) {
+        const ElfSection *table = &winner->headers[group->header];
+        if (!group->is_comdat || group->signature != signature || table->type != SHT_GROUP ||
+            position >= table->size / 4)
+            continue;
+        const InputSection *kept = file_section(winner, group_member(link, winner, table, position));
+        if (kept && section_is_live(kept) && kept->size == lost->size &&
+            same_text(section_name(link, kept), section_name(link, lost)))
+            return kept;
+    }
+    return NULL;
+}
+
+bool find_kept_copy(const Link *link, const InputFile *file, uint32_t index, uint64_t *address)
+{
+    const InputSection *lost = index < file->first_global ? symbol_section(link, file, index) : NULL;
+    if (!lost || !(lost->traits & TRAIT_LOST_CONTEST) || (lost->flags & SHF_ALLOC))
+        return false;
+    VEC_EACH (group, &file->groups) {
+        uint64_t position = position_in_group(link, file, group, lost->index);
+        if (!position)
+            continue;
+        const InputSection *kept = matching_member(link, lost, group->signature, position);
+        if (kept)
+            *address = address_in_section(link, kept, file->symbols[index].value);
+        return kept != NULL;
+    }
+    return false;
+}

@@ -1,0 +1,245 @@
+#include "elf/resolve/resolve.h"
+
+#include "base/sort.h"
+#include "elf/input/elf_file.h"
+#include "elf/input/object.h"
+#include "elf/resolve/claims.h"
+#include "elf/resolve/symbols.h"
+#include "elf/resolve/versioned.h"
+#include "script/script.h"
+
+// A guess at how many bytes of object bring one new name. The table grows if it is too low.
+#define BYTES_PER_NAME 2048
+
+static bool is_excluded_from_export(const Link *link, const char *archive_path)
+{
+    const char *name = path_base_name(archive_path);
+    VEC_EACH (excluded, &link->options->exclude_libs) {
+        size_t length = strlen(*excluded);
+        if (same_text(*excluded, "ALL") ||
+            (strncmp(name, *excluded, length) == 0 && (!name[length] || same_text(name + length, ".a"))))
+            return true;
+    }
+    return false;
+}
+
+static bool is_lazy(const Input *input)
+{
+    return input->role == ROLE_ARCHIVE
+               ? !input->state.whole_archive
+               : input->role == ROLE_OBJECT && input->state.lazy && !input->state.whole_archive;
+}
+
+// Reads an object's headers, once. Null if it is damaged, or is some other file that an archive holds.
+static InputFile *open_object(Link *link, Worker *worker, FileId id)
+{
+    if (link->resolver->opened[id])
+        return link->resolver->opened[id];
+    const Input *input = link->inputs->by_file[id];
+    InputFile *file = NEW(&worker->arena, InputFile);
+    *file = (InputFile){.id = id,
+                        .path = input->file->path,
+                        .bytes = input->file->bytes,
+                        .state = input->state,
+                        .just_symbols = input->just_symbols};
+    if (input->role == ROLE_ARCHIVE) {
+        ArchiveMember member;
+        if (!archive_load_member(worker, &input->archive, input->member_offsets[id - input->first_file],
+                                 DIAG_ORDER(id, 0), &member))
+            return NULL;
+        file->archive = file->path;
+        file->path = member.name;
+        file->bytes = member.bytes;
+        file->excluded_from_export = is_excluded_from_export(link, file->archive);
+        Content content = classify_content(file->bytes);
+        if (is_lazy(input) && !input->uses_index && content != CONTENT_ELF && content != CONTENT_BITCODE)
+            return NULL;
+    }
+    if (!object_open(link, worker, file) || !check_object_symbols(link, worker, file))
+        return NULL;
+    return link->resolver->opened[id] = file;
+}
+
+static bool load_object(Link *link, Worker *worker, FileId id)
+{
+    InputFile *file = open_object(link, worker, id);
+    if (!file || (!file->section_slots && !object_read_sections(link, worker, file)))
+        return true;
+    link->files[id] = file;
+    return claim_object(link, worker, file);
+}
+
+static bool load_input_task(void *context, Worker *worker, uint32_t index)
+{
+    Link *link = context;
+    FileId id = link->resolver->round.items[index];
+    const Input *input = link->inputs->by_file[id];
+    if (input->role == ROLE_LIBRARY) {
+        input->library->id = id;
+        link->files[id] = input->library;
+        return claim_library(link, worker, input->library);
+    }
+    if (input->uses_index)
+        return offer_index(link, worker, input);
+    if (!is_lazy(input))
+        return load_object(link, worker, id);
+    const InputFile *file = open_object(link, worker, id);
+    return !file || offer_object(link, worker, file);
+}
+
+static bool load_member_task(void *context, Worker *worker, uint32_t index)
+{
+    Link *link = context;
+    return load_object(link, worker, link->resolver->round.items[index]);
+}
+
+static void load_command_line(Link *link)
+{
+    Resolver *resolver = link->resolver;
+    uint64_t names = 0;
+    VEC_EACH (place, &link->inputs->list) {
+        const Input *input = *place;
+        uint32_t tasks = input->uses_index ? input->file_count != 0 : input->file_count;
+        for (uint32_t i = 0; i < tasks; i++)
+            VEC_PUSH(link->arena, &resolver->round, input->first_file + i);
+        names += input->role == ROLE_LIBRARY ? input->library->symbol_count
+                 : input->uses_index         ? input->archive.index_count
+                                             : input->file->bytes.size / BYTES_PER_NAME;
+    }
+    interner_make_room(link->worker, &link->names, names);
+    interner_run(link->worker, &link->names, "load inputs", resolver->round.count, load_input_task, link);
+}
+
+static bool needs_provider(const Symbol *symbol)
+{
+    uint32_t facts = RELAXED(symbol->facts);
+    uint64_t claim = RELAXED(symbol->definition);
+    if (!RELAXED(symbol->provider) || !(facts & (FACT_STRONG_REFERENCE | FACT_LIBRARY_NEEDS)) ||
+        (facts & FACT_SCRIPT_DEFINES))
+        return false;
+    if (claim_strength(claim) == STRENGTH_SHARED)
+        return ~RELAXED(symbol->provider) < claim_file(claim) || (facts & (FACT_HIDDEN | FACT_PROTECTED));
+    return claim_strength(claim) == STRENGTH_NONE;
+}
+
+// A common symbol gives way to a member that initialises it, as Fortran's BLOCK DATA relies on.
+static bool provider_initialises_common(Link *link, const Symbol *symbol)
+{
+    if (!RELAXED(symbol->provider) || claim_strength(RELAXED(symbol->definition)) != STRENGTH_COMMON ||
+        link->resolver->is_queued[~RELAXED(symbol->provider)])
+        return false;
+    const InputFile *file = open_object(link, link->worker, ~RELAXED(symbol->provider));
+    for (uint32_t i = file ? file->first_global : 0; file && i < file->symbol_count; i++) {
+        const char *name = file_symbol_name(file, i);
+        if (strncmp(name, symbol->name, symbol->length) == 0 && !name[symbol->length])
+            return object_symbol_strength(link, &file->symbols[i]) == STRENGTH_STRONG &&
+                   elf_symbol_type(&file->symbols[i]) != STT_FUNC;
+    }
+    return false;
+}
+
+static void queue_provider(Link *link, const Symbol *symbol)
+{
+    Resolver *resolver = link->resolver;
+    FileId id = ~RELAXED(symbol->provider);
+    if (!resolver->is_queued[id])
+        VEC_PUSH(link->arena, &resolver->round, id);
+    resolver->is_queued[id] = true;
+}
+
+static int compare_ids(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    return compare_u64(*(const FileId *)a, *(const FileId *)b);
+}
+
+static bool plan_round(Link *link)
+{
+    enum { LOOK_AHEAD = 16 };
+    Resolver *resolver = link->resolver;
+    resolver->round.count = 0;
+    for (uint32_t i = 0; i < link->worker->runtime->worker_count; i++) {
+        ResolverWorker *found = &resolver->workers[i];
+        for (uint32_t j = 0; j < found->wanted.count; j++) {
+            if (j + LOOK_AHEAD < found->wanted.count)
+                __builtin_prefetch(link_symbol(link, found->wanted.items[j + LOOK_AHEAD]));
+            if (needs_provider(link_symbol(link, found->wanted.items[j])))
+                queue_provider(link, link_symbol(link, found->wanted.items[j]));
+        }
+        VEC_EACH (id, &found->commons)
+            if (provider_initialises_common(link, link_symbol(link, *id)))
+                queue_provider(link, link_symbol(link, *id));
+        found->wanted.count = found->commons.count = 0;
+    }
+    // Neighbours in an archive share pages.
+    sort_stable(link->arena, resolver->round.items, resolver->round.count, sizeof(FileId), compare_ids, NULL);
+    return resolver->round.count != 0;
+}
+
+static void redirect_references(Link *link, SymbolId from, SymbolId to)
+{
+    SymbolId *pair = NEW_ARRAY(link->arena, SymbolId, 2);
+    pair[0] = from;
+    pair[1] = to;
+    *name_map_at(link->arena, &link->resolver->wraps, &pair[0], sizeof from) = &pair[1];
+}
+
+static void declare_wrap(Link *link, const char *name)
+{
+    SymbolId plain = symbol_declare(link, name, FACT_WRAPPED);
+    redirect_references(link, plain, symbol_declare(link, arena_format(link->arena, "__wrap_%s", name), 0));
+    redirect_references(
+        link, symbol_declare(link, arena_format(link->arena, "__real_%s", name), FACT_WRAPPED), plain);
+}
+
+static void declare_root(Link *link, const char *name, uint32_t facts)
+{
+    symbol_keep(link, symbol_declare(link, name, facts));
+}
+
+void resolver_init(Link *link)
+{
+    const Options *options = link->options;
+    Resolver *resolver = link->resolver = NEW(link->arena, Resolver);
+    resolver->workers = NEW_ARRAY(link->arena, ResolverWorker, link->worker->runtime->worker_count);
+    resolver->opened = NEW_ARRAY(link->arena, InputFile *, link->file_count);
+    resolver->is_queued = NEW_ARRAY(link->arena, bool, link->file_count);
+    interner_init(link->worker, &link->names, sizeof(Symbol));
+
+    const uint32_t needed = FACT_IN_OBJECT | FACT_STRONG_REFERENCE;
+    VEC_EACH (name, &options->wraps)
+        declare_wrap(link, *name);
+    VEC_EACH (name, &options->undefined)
+        declare_root(link, *name, needed);
+    VEC_EACH (name, &options->require_defined)
+        declare_root(link, *name, needed);
+    VEC_EACH (name, &link->script->externs)
+        declare_root(link, name->text, needed);
+    // Only an entry point that was asked for by name pulls a member into a library.
+    bool is_library = options->kind == OUTPUT_SHARED || options->kind == OUTPUT_RELOCATABLE;
+    declare_root(link, entry_symbol_name(link), is_library && !options->entry ? 0 : needed);
+    declare_root(link, options->init ? options->init : "_init", 0);
+    declare_root(link, options->fini ? options->fini : "_fini", 0);
+}
+
+bool resolve_symbols(Link *link)
+{
+    load_command_line(link);
+    while (diag_checkpoint(link->worker) && plan_round(link))
+        interner_run(link->worker, &link->names, "load members", link->resolver->round.count,
+                     load_member_task, link);
+    if (!diag_checkpoint(link->worker))
+        return false;
+
+    for (FileId id = 0; id < link->file_count; id++) {
+        InputFile *file = link->files[id];
+        if (file && file->kind == FILE_SHARED)
+            VEC_PUSH(link->arena, &link->libraries, file);
+        else if (file)
+            VEC_PUSH(link->arena, &link->objects, file);
+    }
+    link->is_dynamic = link->is_pic || link->libraries.count;
+    if (link->resolver->has_versioned_references)
+        resolve_versioned_references(link);
+    return true;
+}

@@ -1,0 +1,39 @@
+// Symbol resolution: which files are in the link, and which definition each name gets.
+//
+// Archives are order-independent. Each offers the names in its index, and the first on the command line
+// to offer a name is its provider. Loading goes in rounds: objects first, then the providers of whatever
+// is still undefined, and so on. A round loads its files in parallel, and its result depends only on the
+// round before, so the set of files is the same at any thread count.
+#pragma once
+
+#include "base/name_map.h"
+#include "elf/link.h"
+
+typedef struct {
+    _Alignas(64) IndexList wanted; // symbols that became strongly referenced this round
+    IndexList commons;
+} ResolverWorker;
+
+struct Resolver {
+    ResolverWorker *workers;
+    NameMap wraps;      // SymbolId to the SymbolId that undefined references get instead
+    InputFile **opened; // by FileId: read, but perhaps not in the link
+    bool *is_queued;    // by FileId
+    IndexList round;    // the files being loaded
+    IndexList kept;     // symbols whose sections are roots
+    _Atomic bool has_versioned_references;
+    _Atomic bool has_lost_definitions, has_duplicates;
+};
+
+// Makes the symbol table and declares the names that options mention.
+void resolver_init(Link *link);
+
+// Loads files until nothing more is needed. Fills in link->files, objects and libraries.
+bool resolve_symbols(Link *link);
+
+// Discards the COMDAT groups that lost, reports duplicates, and fills in each symbol's Binding flags
+// and each file's list of the symbols that it owns.
+bool bind_symbols(Link *link);
+
+// After the scan: decides which --as-needed libraries are needed, and checks libraries' own references.
+bool settle_libraries(Link *link);

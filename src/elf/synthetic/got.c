@@ -1,0 +1,141 @@
+#include "elf/synthetic/got.h"
+
+#include "elf/select/scan.h"
+#include "elf/synthetic/dynamic_symbols.h"
+#include "elf/synthetic/internal.h"
+#include "elf/synthetic/plt.h"
+
+typedef struct {
+    SyntheticKind section;
+    uint64_t offset;
+    uint64_t value; // the contents, and the addend of any relocation
+    uint32_t type;  // of its relocation; 0 for none
+    SymbolId symbol;
+} Word;
+
+// One walk over the words serves counting and both kinds of writing.
+typedef struct {
+    const Link *link;
+    uint64_t *counts;
+    uint8_t *contents;
+    SyntheticKind contents_of;
+    uint8_t *relocs;
+    GotRelocGroup relocs_of;
+} Walk;
+
+static GotRelocGroup group_of(const DynamicRelocTypes *types, uint32_t type)
+{
+    return type == types->relative    ? GOT_RELOCS_RELATIVE
+           : type == types->plt_entry ? GOT_RELOCS_LAZY
+           : type == types->irelative ? GOT_RELOCS_IFUNC
+                                      : GOT_RELOCS_SYMBOLIC;
+}
+
+static void visit(Walk *walk, Word word)
+{
+    const Link *link = walk->link;
+    GotRelocGroup group = group_of(&link->target->dynamic, word.type);
+    if (walk->contents && word.section == walk->contents_of)
+        elf_encode_word(link->form, word.value, walk->contents + word.offset);
+    if (word.type && walk->counts)
+        walk->counts[group]++;
+    if (word.type && walk->relocs && group == walk->relocs_of) {
+        ElfReloc reloc = {.offset = synthetic_address(link, word.section) + word.offset,
+                          .type = word.type,
+                          .symbol = dynamic_symbol_index(link, word.symbol),
+                          .addend = group == GOT_RELOCS_LAZY ? 0 : (int64_t)word.value};
+        elf_encode_reloc(link->form, link->target->has_addends, &reloc, walk->relocs);
+        walk->relocs += elf_reloc_size(link->form, link->target->has_addends);
+    }
+}
+
+static void visit_got(Walk *walk, uint32_t position, uint64_t value, uint32_t type, SymbolId symbol)
+{
+    visit(walk,
+          (Word){SYNTHETIC_GOT, (uint64_t)position * walk->link->slots->word_size, value, type, symbol});
+}
+
+static void walk_address_entry(Walk *walk, const Slots *slots, uint32_t flags)
+{
+    const DynamicRelocTypes *types = &walk->link->target->dynamic;
+    bool moves = walk->link->is_pic && (flags & IS_DEFINED) && !(flags & IS_ABSOLUTE);
+    if (flags & IS_PREEMPTIBLE)
+        visit_got(walk, slots->got, 0, types->got_entry, slots->id);
+    else if ((flags & IS_IFUNC) && !(flags & NEEDS_CANONICAL_PLT))
+        visit_got(walk, slots->got, slots->resolver, types->irelative, 0);
+    else
+        visit_got(walk, slots->got, slots->binding->address, moves ? types->relative : 0, 0);
+}
+
+// An executable is module 1.
+static void walk_tls_pair(Walk *walk, uint32_t position, uint64_t offset, SymbolId import)
+{
+    const DynamicRelocTypes *types = &walk->link->target->dynamic;
+    bool is_known = !import && walk->link->options->kind != OUTPUT_SHARED;
+    visit_got(walk, position, is_known, is_known ? 0 : types->tls_module, import);
+    visit_got(walk, position + 1, offset, import ? types->tls_module_offset : 0, import);
+}
+
+static void walk_tls_entries(Walk *walk, const Slots *slots, uint32_t flags)
+{
+    const Link *link = walk->link;
+    const DynamicRelocTypes *types = &link->target->dynamic;
+    SymbolId import = flags & IS_PREEMPTIBLE ? slots->id : 0;
+    uint64_t offset = !import && (flags & IS_DEFINED) ? slots->binding->address - link->tls_address : 0;
+    if (flags & NEEDS_TLS_OFFSET) {
+        if (import || link->options->kind == OUTPUT_SHARED)
+            visit_got(walk, slots->tls_offset, offset, types->tls_thread_offset, import);
+        else
+            visit_got(walk, slots->tls_offset, link->tls_address + offset - link->slots->thread_pointer, 0,
+                      0);
+    }
+    if (flags & NEEDS_TLS_PAIR)
+        walk_tls_pair(walk, slots->tls_pair, offset, import);
+    if (flags & NEEDS_TLS_DESCRIPTOR) {
+        // With REL, the loader takes the addend from the descriptor's second word.
+        visit_got(walk, slots->tls_descriptor, offset, types->tls_descriptor, import);
+        visit_got(walk, slots->tls_descriptor + 1, offset, 0, 0);
+    }
+}
+
+static void walk_words(Walk *walk)
+{
+    const Link *link = walk->link;
+    const SlotTable *table = link->slots;
+    const DynamicRelocTypes *types = &link->target->dynamic;
+    if (link->scanner->needs_tls_module)
+        walk_tls_pair(walk, table->tls_module, 0, 0);
+    VEC_EACH (slots, &table->symbols) {
+        uint32_t flags = RELAXED(slots->binding->flags);
+        uint64_t got_plt = (uint64_t)slots->got_plt * table->word_size;
+        if (flags & NEEDS_GOT)
+            walk_address_entry(walk, slots, flags);
+        if (flags & (NEEDS_TLS_OFFSET | NEEDS_TLS_PAIR | NEEDS_TLS_DESCRIPTOR))
+            walk_tls_entries(walk, slots, flags);
+        if (slots->plt_kind == PLT_LAZY)
+            visit(walk, (Word){SYNTHETIC_GOT_PLT, got_plt, walk->contents ? plt_lazy_address(link, slots) : 0,
+                               types->plt_entry, slots->id});
+        if (slots->plt_kind == PLT_IFUNC)
+            visit(walk, (Word){SYNTHETIC_GOT_PLT, got_plt, slots->resolver, types->irelative, 0});
+        if (slots->is_first_alias)
+            visit(walk, (Word){slots->copy_section, slots->copy_offset, 0, types->copy, slots->id});
+    }
+}
+
+void count_got_relocs(const Link *link, uint64_t counts[GOT_RELOCS_GROUPS])
+{
+    walk_words(&(Walk){link, .counts = counts});
+}
+
+void write_got_relocs(const Link *link, GotRelocGroup group, uint8_t *to)
+{
+    walk_words(&(Walk){link, .relocs = to, .relocs_of = group});
+}
+
+void write_got(const Link *link, SyntheticKind kind, uint8_t *to)
+{
+    memset(to, 0, link_synthetic(link, kind)->size);
+    if (kind == SYNTHETIC_GOT_PLT)
+        elf_encode_word(link->form, synthetic_address(link, SYNTHETIC_DYNAMIC), to);
+    walk_words(&(Walk){link, .contents = to, .contents_of = kind});
+}

@@ -1,0 +1,20 @@
+// What each word of the GOT holds, and what the loader must do to it.
+#pragma once
+
+#include "elf/synthetic/slots.h"
+
+// Where a relocation of the GOT goes. IRELATIVE ones go last of all, since resolvers may use the rest.
+typedef enum {
+    GOT_RELOCS_RELATIVE,
+    GOT_RELOCS_SYMBOLIC,
+    GOT_RELOCS_LAZY,
+    GOT_RELOCS_IFUNC,
+    GOT_RELOCS_GROUPS
+} GotRelocGroup;
+
+// Works before layout too.
+void count_got_relocs(const Link *link, uint64_t counts[GOT_RELOCS_GROUPS]);
+void write_got_relocs(const Link *link, GotRelocGroup group, uint8_t *to);
+
+// Writes .got or .got.plt.
+void write_got(const Link *link, SyntheticKind kind, uint8_t *to);

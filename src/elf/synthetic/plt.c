@@ -1,0 +1,70 @@
+#include "elf/synthetic/plt.h"
+
+#include "elf/synthetic/internal.h"
+
+static uint64_t jump_size(const Link *link)
+{
+    const PltHooks *hooks = link->target->plt;
+    return link->slots->has_landing_pads ? hooks->jump_size_with_landing_pad : hooks->jump_size;
+}
+
+void size_plt(Link *link)
+{
+    const SlotTable *table = link->slots;
+    const PltHooks *hooks = link->target->plt;
+    if (table->lazy_count)
+        synthetic_require(link, SYNTHETIC_PLT,
+                          hooks->header_size + (uint64_t)table->lazy_count * hooks->entry_size, NULL);
+    if (table->has_landing_pads)
+        synthetic_require(link, SYNTHETIC_PLT_SEC, table->lazy_count * jump_size(link), NULL);
+    synthetic_require(link, SYNTHETIC_PLT_GOT, table->jump_count * jump_size(link), NULL);
+}
+
+static uint64_t lazy_entry_address(const Link *link, const Slots *slots)
+{
+    const PltHooks *hooks = link->target->plt;
+    return synthetic_address(link, SYNTHETIC_PLT) + hooks->header_size +
+           (uint64_t)slots->plt * hooks->entry_size;
+}
+
+SyntheticKind plt_section_of(const Link *link, const Slots *slots)
+{
+    if (slots->plt_kind != PLT_LAZY)
+        return SYNTHETIC_PLT_GOT;
+    return link->slots->has_landing_pads ? SYNTHETIC_PLT_SEC : SYNTHETIC_PLT;
+}
+
+uint64_t plt_entry_address(const Link *link, const Slots *slots)
+{
+    SyntheticKind kind = plt_section_of(link, slots);
+    return kind == SYNTHETIC_PLT ? lazy_entry_address(link, slots)
+                                 : synthetic_address(link, kind) + slots->plt * jump_size(link);
+}
+
+uint64_t plt_lazy_address(const Link *link, const Slots *slots)
+{
+    return lazy_entry_address(link, slots) +
+           (link->slots->has_landing_pads ? 0 : link->target->plt->lazy_offset);
+}
+
+void write_plt(const Link *link, Worker *worker, SyntheticKind kind, uint8_t *to)
+{
+    const SlotTable *table = link->slots;
+    const PltHooks *hooks = link->target->plt;
+    uint64_t start = synthetic_address(link, kind);
+    bool is_lazy = kind == SYNTHETIC_PLT;
+    bool reaches = !is_lazy || hooks->write_header(link, &(PltStub){to, start});
+    VEC_EACH (slots, &table->symbols) {
+        if (is_lazy ? slots->plt_kind != PLT_LAZY
+                    : slots->plt_kind == PLT_NONE || plt_section_of(link, slots) != kind)
+            continue;
+        uint64_t address = is_lazy ? lazy_entry_address(link, slots) : slots->plt_address;
+        uint64_t slot = slots->plt_kind == PLT_INDIRECT
+                            ? got_entry_address(link, slots->got)
+                            : table->got_base + (uint64_t)slots->got_plt * table->word_size;
+        PltStub stub = {to + (address - start), address, slot, start, slots->plt};
+        reaches &= (is_lazy ? hooks->write_lazy_entry : hooks->write_jump)(link, &stub);
+    }
+    if (!reaches)
+        diag_error(worker, 0, "%s is too far from the GOT", section_name(link, link_synthetic(link, kind)));
+}

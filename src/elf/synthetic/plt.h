@@ -1,0 +1,37 @@
+// The PLT.
+//
+// .plt holds a header and the lazy entries. With landing pads each lazy entry is split: calls go to a jump
+// in .plt.sec, and .plt keeps only the way into the loader. .plt.got holds jumps that are never lazy.
+#pragma once
+
+#include "elf/synthetic/slots.h"
+
+typedef struct {
+    uint8_t *code;
+    uint64_t address;
+    uint64_t slot;   // the address of the word that it jumps through
+    uint64_t header; // the address of the PLT's header
+    uint32_t index;  // of its relocation
+} PltStub;
+
+// The writers return false if a target is out of reach.
+struct PltHooks {
+    uint8_t header_size, entry_size;
+    uint8_t jump_size, jump_size_with_landing_pad;
+    uint8_t lazy_offset; // where an entry without a landing pad goes on while its slot is unresolved
+    bool (*write_header)(const Link *link, const PltStub *stub);
+    bool (*write_lazy_entry)(const Link *link, const PltStub *stub);
+    bool (*write_jump)(const Link *link, const PltStub *stub);
+};
+
+void size_plt(Link *link);
+
+// Where calls to the symbol go.
+uint64_t plt_entry_address(const Link *link, const Slots *slots);
+// What a lazy slot holds at first.
+uint64_t plt_lazy_address(const Link *link, const Slots *slots);
+// The section that holds its entry.
+SyntheticKind plt_section_of(const Link *link, const Slots *slots);
+
+// Writes .plt, .plt.sec or .plt.got.
+void write_plt(const Link *link, Worker *worker, SyntheticKind kind, uint8_t *to);

@@ -1,0 +1,147 @@
+#include "elf/synthetic/properties.h"
+
+#include "base/name_map.h"
+#include "base/reader.h"
+#include "base/sort.h"
+#include "elf/input/elf_file.h"
+#include "elf/synthetic/internal.h"
+#include "elf/synthetic/record_buffer.h"
+#include "elf/synthetic/tally.h"
+
+#define X86_FEATURES 0xc0000002U
+
+// A property's type says how its 32-bit values combine.
+typedef enum {
+    COMBINE_UNKNOWN,
+    COMBINE_AND, // a missing one counts as 0
+    COMBINE_OR,
+    COMBINE_OR_IF_ALL, // dropped unless every object has it
+} Combining;
+
+typedef struct {
+    uint32_t type, value;
+    uint32_t files; // how many have it
+    const InputFile *last_file;
+} Property;
+
+typedef struct {
+    Link *link;
+    NameMap by_type;
+    VEC(Property *) list;
+} Properties;
+
+static Combining combining_of(const Link *link, uint32_t type)
+{
+    if (type >= 0xb0000000 && type <= 0xb000ffff)
+        return type < 0xb0008000 ? COMBINE_AND : COMBINE_OR;
+    bool is_x86 = link->target->machine == EM_X86_64 || link->target->machine == EM_386;
+    if (is_x86 && type >= X86_FEATURES && type <= 0xc0017fff)
+        return type < 0xc0008000 ? COMBINE_AND : type < 0xc0010000 ? COMBINE_OR : COMBINE_OR_IF_ALL;
+    return COMBINE_UNKNOWN;
+}
+
+static Property *property_of(Properties *properties, uint32_t type)
+{
+    Arena *arena = properties->link->arena;
+    Property *property = name_map_get(&properties->by_type, &type, sizeof type);
+    if (!property) {
+        property = NEW(arena, Property);
+        *property = (Property){type, combining_of(properties->link, type) == COMBINE_AND ? UINT32_MAX : 0};
+        *name_map_at(arena, &properties->by_type, &property->type, sizeof type) = property;
+        VEC_PUSH(arena, &properties->list, property);
+    }
+    return property;
+}
+
+static bool read_descriptor(Properties *properties, const InputFile *file, Reader reader)
+{
+    while (reader.left) {
+        uint32_t type = (uint32_t)read_uint(&reader, 4);
+        uint64_t size = read_uint(&reader, 4);
+        const uint8_t *data = reader_skip(&reader, size);
+        if (reader.overrun)
+            return false;
+        reader_skip(&reader,
+                    min_u64(align_up(size, elf_word_size(properties->link->form)) - size, reader.left));
+        Combining combining = combining_of(properties->link, type);
+        if (size != 4 || combining == COMBINE_UNKNOWN)
+            continue;
+        Property *property = property_of(properties, type);
+        uint32_t value = (uint32_t)load_uint(data, 4, reader.big_endian);
+        property->value = combining == COMBINE_AND ? property->value & value : property->value | value;
+        property->files += property->last_file != file;
+        property->last_file = file;
+    }
+    return true;
+}
+
+static bool read_notes(Properties *properties, const InputFile *file, Bytes section)
+{
+    ElfForm form = properties->link->form;
+    for (Reader reader = reader_over(section, form.big_endian); reader.left;) {
+        uint64_t name_size = read_uint(&reader, 4), size = read_uint(&reader, 4),
+                 type = read_uint(&reader, 4);
+        const uint8_t *name = reader_skip(&reader, align_up(name_size, 4)),
+                      *descriptor = reader_skip(&reader, size);
+        if (reader.overrun)
+            return false;
+        reader_skip(&reader, min_u64(align_up(size, elf_word_size(form)) - size, reader.left));
+        if (type == NT_GNU_PROPERTY_TYPE_0 && name_size == 4 && memcmp(name, "GNU", 4) == 0 &&
+            !read_descriptor(properties, file, reader_over((Bytes){descriptor, size}, form.big_endian)))
+            return false;
+    }
+    return true;
+}
+
+static int compare_types(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    return compare_u64((*(Property *const *)a)->type, (*(Property *const *)b)->type);
+}
+
+static void build_note(Link *link, const Properties *properties)
+{
+    RecordBuffer out = {link};
+    record_put(&out, 4, 4);
+    record_put(&out, 0, 4);
+    record_put(&out, NT_GNU_PROPERTY_TYPE_0, 4);
+    text_append(link->arena, &out.bytes, "GNU", 4);
+    uint32_t header_size = out.bytes.count;
+    VEC_EACH (property, &properties->list) {
+        if (!(*property)->value)
+            continue;
+        record_put(&out, (*property)->type, 4);
+        record_put(&out, 4, 4);
+        record_put(&out, (*property)->value, 4);
+        record_pad(&out, elf_word_size(link->form));
+    }
+    store_uint(out.bytes.items + 4, out.bytes.count - header_size, 4, link->form.big_endian);
+    if (out.bytes.count > header_size)
+        synthetic_use(link, SYNTHETIC_PROPERTY_NOTE, out.bytes.count, out.bytes.items);
+}
+
+void merge_properties(Link *link)
+{
+    Properties properties = {link};
+    uint32_t file_count = 0;
+    VEC_EACH (place, &link->objects) {
+        const InputFile *file = *place;
+        file_count += file->kind == FILE_OBJECT && !file->just_symbols && !file->state.binary;
+        Bytes section;
+        VEC_EACH (header, &file->property_notes)
+            if (elf_section_bytes(link->worker, file, *header, &section) &&
+                !read_notes(&properties, file, section))
+                file_error(link->worker, file, "damaged: .note.gnu.property is truncated");
+    }
+    VEC_EACH (property, &properties.list)
+        if (combining_of(link, (*property)->type) != COMBINE_OR && (*property)->files < file_count)
+            (*property)->value = 0;
+    if (combining_of(link, X86_FEATURES) == COMBINE_AND) {
+        Property *features = property_of(&properties, X86_FEATURES);
+        features->value = (features->files ? features->value : 0) | link->options->forced_x86_features;
+        link->tables->x86_features = features->value;
+    }
+    sort_stable(link->arena, (void *)properties.list.items, properties.list.count, sizeof(Property *),
+                compare_types, NULL);
+    build_note(link, &properties);
+}

@@ -1,0 +1,227 @@
+#include "elf/synthetic/slots.h"
+
+#include "base/name_map.h"
+#include "elf/input/shared.h"
+#include "elf/reloc/referent.h"
+#include "elf/select/scan.h"
+#include "elf/synthetic/internal.h"
+#include "elf/synthetic/plt.h"
+#include "elf/synthetic/tally.h"
+
+// The loader's own: the address of .dynamic, its handle for the module, and its resolver.
+#define RESERVED_GOT_PLT_SLOTS 3
+#define LARGEST_COPY_ALIGNMENT (64 * KIB)
+#define LARGEST_COPY (1 * GIB)
+
+static const void *value_key(const ElfSymbol *symbol)
+{
+    return (const uint8_t *)symbol + offsetof(ElfSymbol, value);
+}
+
+static bool check_stand_in(Link *link, const InputFile *library, const OwnedSymbol *owned)
+{
+    const ElfSymbol *entry = &library->symbols[owned->index];
+    const char *fault = elf_symbol_visibility(entry) == STV_PROTECTED ? "it is protected" : NULL;
+    if (!fault && (link->bindings[owned->id].flags & NEEDS_COPY) && entry->size > LARGEST_COPY)
+        fault = "it is larger than 1 GiB";
+    return !fault ||
+           diag_error(link->worker, DIAG_ORDER(library->id, owned->index),
+                      "cannot give symbol '%s' of %s an address in the executable (a copy relocation or a "
+                      "canonical PLT entry): %s; recompile with -fPIC",
+                      symbol_display_name(link, link->arena, owned->id), library->path, fault);
+}
+
+static void add_aliases(Link *link, InputFile *library, const NameMap *copied)
+{
+    VEC(OwnedSymbol) owned = {library->owned, library->owned_count, library->owned_count};
+    for (uint32_t i = library->first_global; i < library->symbol_count; i++) {
+        const ElfSymbol *entry = &library->symbols[i];
+        const ElfSymbol *first = name_map_get(copied, value_key(entry), sizeof entry->value);
+        SymbolId id = file_global(library, i);
+        const Symbol *symbol = link_symbol(link, id);
+        unsigned type = elf_symbol_type(entry);
+        if (!first || first->section != entry->section || type == STT_TLS || type == STT_FUNC ||
+            symbol->definition != definition_claim(STRENGTH_SHARED, library->id, i) ||
+            (symbol->facts & (FACT_HIDDEN | FACT_PROTECTED)))
+            continue;
+        if (!(symbol->facts & FACT_IN_OBJECT))
+            VEC_PUSH(link->arena, &owned, (OwnedSymbol){i, id, symbol->length});
+        link->bindings[id].flags |= IS_IMPORTED | IS_PREEMPTIBLE | IS_COPIED | NEEDS_COPY | WAS_REACHED;
+    }
+    library->owned = owned.items;
+    library->owned_count = owned.count;
+}
+
+bool plan_copies(Link *link)
+{
+    VEC_EACH (place, &link->libraries) {
+        InputFile *library = *place;
+        NameMap copied = {0};
+        for (uint32_t i = 0; i < library->owned_count; i++) {
+            const OwnedSymbol *owned = &library->owned[i];
+            const ElfSymbol *entry = &library->symbols[owned->index];
+            uint32_t flags = link->bindings[owned->id].flags;
+            if ((flags & (NEEDS_COPY | NEEDS_CANONICAL_PLT)) && check_stand_in(link, library, owned) &&
+                (flags & NEEDS_COPY))
+                *name_map_at(link->arena, &copied, value_key(entry), sizeof entry->value) = (void *)entry;
+        }
+        if (copied.count)
+            add_aliases(link, library, &copied);
+    }
+    return diag_checkpoint(link->worker);
+}
+
+// A library does not record a symbol's alignment. It is at most that of its section and of its address.
+static uint64_t copy_alignment(const InputFile *library, const ElfSymbol *entry)
+{
+    uint64_t section =
+        entry->section < library->header_count ? library->headers[entry->section].alignment : 1;
+    uint64_t bits = next_power_of_two(min_u64(section, LARGEST_COPY_ALIGNMENT)) | entry->value;
+    return bits & -bits;
+}
+
+// Names at one address share one copy, and the largest of them carries the relocation.
+static void assign_copies(Link *link, uint32_t first_slots)
+{
+    SlotTable *table = link->slots;
+    NameMap largest = {0};
+    for (int pass = 0; pass < 3; pass++) {
+        for (Slots *slots = table->symbols.items + first_slots; slots <= VEC_LAST(&table->symbols); slots++) {
+            if (!(slots->binding->flags & NEEDS_COPY))
+                continue;
+            const ElfSymbol *entry = &slots->file->symbols[slots->index];
+            void **known = name_map_at(link->arena, &largest, value_key(entry), sizeof entry->value);
+            const Slots *leader = *known;
+            if (pass == 0 && (!leader || leader->file->symbols[leader->index].size < entry->size)) {
+                *known = slots;
+            } else if (pass == 1 && leader == slots) {
+                bool is_read_only =
+                    link->options->relro && shared_address_is_read_only(slots->file, entry->value);
+                slots->copy_section = is_read_only ? SYNTHETIC_COPIES_RELRO : SYNTHETIC_COPIES;
+                InputSection *section = link_synthetic(link, slots->copy_section);
+                uint64_t alignment = copy_alignment(slots->file, entry);
+                slots->is_first_alias = true;
+                slots->copy_offset = align_up(section->size, alignment);
+                section->alignment_log2 =
+                    (uint8_t)max_u64(section->alignment_log2, (uint64_t)__builtin_ctzll(alignment));
+                synthetic_require(link, slots->copy_section,
+                                  slots->copy_offset + max_u64(min_u64(entry->size, LARGEST_COPY), 1), NULL);
+            } else if (pass == 2) {
+                slots->copy_section = leader->copy_section;
+                slots->copy_offset = leader->copy_offset;
+            }
+        }
+    }
+}
+
+static uint32_t take(uint32_t *count, uint32_t how_many)
+{
+    *count += how_many;
+    return *count - how_many;
+}
+
+static void add_slots(Link *link, Slots slots)
+{
+    SlotTable *table = link->slots;
+    uint32_t flags = slots.binding->flags;
+    if (flags & NEEDS_GOT)
+        slots.got = take(&table->got_count, 1);
+    if (flags & NEEDS_TLS_OFFSET)
+        slots.tls_offset = take(&table->got_count, 1);
+    if (flags & NEEDS_TLS_PAIR)
+        slots.tls_pair = take(&table->got_count, 2);
+    if (flags & NEEDS_TLS_DESCRIPTOR)
+        slots.tls_descriptor = take(&table->got_count, 2);
+    table->uses_static_tls |= (flags & NEEDS_TLS_OFFSET) != 0;
+    if (flags & NEEDS_PLT) {
+        // The GOT entry of a canonical symbol leads back to the PLT, so the PLT cannot go through it.
+        bool can_share_entry = (flags & NEEDS_GOT) && !(flags & NEEDS_CANONICAL_PLT);
+        slots.plt_kind = can_share_entry ? PLT_INDIRECT : flags & IS_IFUNC ? PLT_IFUNC : PLT_LAZY;
+        slots.plt = take(slots.plt_kind == PLT_LAZY ? &table->lazy_count : &table->jump_count, 1);
+    }
+    slots.binding->slots = table->symbols.count;
+    VEC_PUSH(link->arena, &table->symbols, slots);
+}
+
+static void assign_file_slots(Link *link, const InputFile *file)
+{
+    uint32_t first = link->slots->symbols.count;
+    Binding *locals = file->locals;
+    for (uint32_t i = 0; locals && i < file->first_global; i++) {
+        if (!locals[i].flags)
+            continue;
+        locals[i].flags |= local_symbol_flags(&file->symbols[i], symbol_section(link, file, i));
+        add_slots(link, (Slots){&locals[i], file, i});
+    }
+    VEC_EACH (position, &file->tally->needy) {
+        const OwnedSymbol *owned = &file->owned[*position];
+        add_slots(link, (Slots){&link->bindings[owned->id], file, owned->index, owned->id});
+    }
+    if (file->kind == FILE_SHARED)
+        assign_copies(link, first);
+}
+
+void assign_slots(Link *link)
+{
+    SlotTable *table = link->slots = NEW(link->arena, SlotTable);
+    table->word_size = elf_word_size(link->form);
+    table->has_landing_pads = link->tables->x86_features & GNU_PROPERTY_X86_FEATURE_1_IBT;
+    VEC_PUSH(link->arena, &table->symbols, (Slots){NEW(link->arena, Binding)});
+    if (link->scanner->needs_tls_module)
+        table->tls_module = take(&table->got_count, 2);
+    VEC_EACH (file, &link->tables->files)
+        assign_file_slots(link, *file);
+
+    // The loader finds a lazy slot's relocation by the slot's position, so those come first.
+    table->got_plt_count = RESERVED_GOT_PLT_SLOTS + table->lazy_count;
+    VEC_EACH (slots, &table->symbols)
+        slots->got_plt = slots->plt_kind == PLT_IFUNC ? take(&table->got_plt_count, 1)
+                                                      : RESERVED_GOT_PLT_SLOTS + slots->plt;
+
+    bool names_got = link->bindings[symbol_find(link, "_GLOBAL_OFFSET_TABLE_")].flags & WAS_REACHED;
+    synthetic_require(link, SYNTHETIC_GOT, (uint64_t)table->got_count * table->word_size, NULL);
+    if (table->got_plt_count > RESERVED_GOT_PLT_SLOTS)
+        synthetic_require(link, SYNTHETIC_GOT_PLT, (uint64_t)table->got_plt_count * table->word_size, NULL);
+    else if (names_got || link->scanner->needs_got_base)
+        synthetic_use(link, SYNTHETIC_GOT_PLT, (uint64_t)table->got_plt_count * table->word_size, NULL);
+    size_plt(link);
+}
+
+void place_slot_tables(Link *link)
+{
+    SlotTable *table = link->slots;
+    table->got_address = synthetic_address(link, SYNTHETIC_GOT);
+    table->got_base = synthetic_is_live(link, SYNTHETIC_GOT_PLT) ? synthetic_address(link, SYNTHETIC_GOT_PLT)
+                      : synthetic_is_live(link, SYNTHETIC_GOT)   ? table->got_address
+                                                                 : link->image_base;
+    table->thread_pointer = link->target->thread_pointer(link);
+}
+
+static void place_slots(const Link *link, Slots *slots)
+{
+    Binding *binding = slots->binding;
+    uint32_t flags = RELAXED(binding->flags);
+    slots->resolver = binding->address;
+    if (slots->plt_kind != PLT_NONE)
+        slots->plt_address = plt_entry_address(link, slots);
+    if (flags & NEEDS_CANONICAL_PLT)
+        binding->address = slots->plt_address;
+    else if (flags & NEEDS_COPY)
+        binding->address = synthetic_address(link, slots->copy_section) + slots->copy_offset;
+}
+
+void place_file_slots(const Link *link, const InputFile *file)
+{
+    Binding *locals = RELAXED(file->locals);
+    for (uint32_t i = 0; locals && i < file->first_global; i++) {
+        if (!locals[i].slots)
+            continue;
+        const InputSection *section = symbol_section(link, file, i);
+        if (RELAXED(locals[i].flags) & IS_DEFINED)
+            locals[i].address =
+                section ? address_in_section(link, section, file->symbols[i].value) : file->symbols[i].value;
+        place_slots(link, &link->slots->symbols.items[locals[i].slots]);
+    }
+    VEC_EACH (position, &file->tally->needy)
+        place_slots(link, &link->slots->symbols.items[link->bindings[file->owned[*position].id].slots]);
+}

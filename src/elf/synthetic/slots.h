@@ -1,0 +1,57 @@
+// The GOT, the PLT and copied data: the slots that symbols get because of how they are referred to.
+// Slots are given out in file order, so that the output does not depend on threads.
+#pragma once
+
+#include "elf/target.h"
+
+typedef enum {
+    PLT_NONE,
+    PLT_LAZY,     // in .plt, through a slot of .got.plt
+    PLT_INDIRECT, // in .plt.got, through the symbol's GOT entry
+    PLT_IFUNC,    // in .plt.got, through a slot of .got.plt that gets its resolver's answer
+} PltKind;
+
+typedef struct {
+    Binding *binding;
+    const InputFile *file; // with `index`, the symbol table entry that it is for
+    uint32_t index;
+    SymbolId id; // 0 for a local symbol
+    // Positions in .got, for those that the binding's flags ask for.
+    uint32_t got, tls_offset, tls_pair, tls_descriptor;
+    PltKind plt_kind;
+    uint32_t plt;     // position among the lazy entries, or else in .plt.got
+    uint32_t got_plt; // position in .got.plt
+    SyntheticKind copy_section;
+    bool is_first_alias; // it carries the copy relocation for every name at its address
+    uint64_t copy_offset;
+    // After layout.
+    uint64_t plt_address;
+    uint64_t resolver; // of an IFUNC
+} Slots;
+
+struct SlotTable {
+    VEC(Slots) symbols; // the first is a placeholder
+    uint32_t got_count, got_plt_count, lazy_count, jump_count;
+    uint32_t tls_module;   // position in .got of the local-dynamic pair
+    bool has_landing_pads; // indirect branches must land on a marker, as under IBT
+    bool uses_static_tls;
+    _Atomic bool relaxed_too_far; // see GotRelaxation
+    // After layout.
+    uint64_t got_address, got_base, thread_pointer;
+    unsigned word_size;
+};
+
+static inline uint64_t got_entry_address(const Link *link, uint32_t position)
+{
+    return link->slots->got_address + (uint64_t)position * link->slots->word_size;
+}
+
+// Before the tally: finds the other names of the data that is copied, which must all move with it.
+bool plan_copies(Link *link);
+// After the tally: gives out the slots and sizes their sections.
+void assign_slots(Link *link);
+
+// After layout, and before any file's symbols get addresses.
+void place_slot_tables(Link *link);
+// Once a file's symbols have their addresses: moves those that a copy or a PLT entry stands in for.
+void place_file_slots(const Link *link, const InputFile *file);

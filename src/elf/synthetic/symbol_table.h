@@ -1,0 +1,25 @@
+// .symtab and .strtab. A file's slice of the locals holds its own, and then its globals that are hidden.
+#pragma once
+
+#include "elf/synthetic/tally.h"
+
+// A symbol as the output has it, without its name.
+typedef struct {
+    ElfSymbol entry;
+    uint32_t output; // the index of its section, which `entry` holds only if it fits; 0 for none
+} OutputSymbol;
+
+// After layout. For .symtab and .dynsym alike.
+OutputSymbol describe_owned_symbol(const Link *link, const InputFile *file, const OwnedSymbol *owned);
+
+// The name as its file spells it, with any version.
+Bytes owned_symbol_name(const Link *link, const InputFile *file, const OwnedSymbol *owned);
+
+// Any thread, one to a file.
+void tally_local_symbols(const Link *link, Worker *worker, const InputFile *file);
+void tally_global_symbol(const Link *link, const InputFile *file, const OwnedSymbol *owned, uint32_t flags);
+
+// These write a file's share: of .symtab, of .symtab_shndx, and of .strtab.
+void write_symbols(const Link *link, Worker *worker, const InputFile *file, Share share, uint8_t *to);
+void write_symbol_sections(const Link *link, Worker *worker, const InputFile *file, Share share, uint8_t *to);
+void write_symbol_names(const Link *link, Worker *worker, const InputFile *file, Share share, uint8_t *to);

@@ -1,0 +1,86 @@
+#include "elf/synthetic/synthetic.h"
+
+#include "base/version.h"
+#include "elf/select/merge.h"
+#include "elf/synthetic/build_id.h"
+#include "elf/synthetic/dynamic.h"
+#include "elf/synthetic/dynamic_symbols.h"
+#include "elf/synthetic/frame_index.h"
+#include "elf/synthetic/internal.h"
+#include "elf/synthetic/properties.h"
+#include "elf/synthetic/versions.h"
+
+static void size_relocation_sections(Link *link)
+{
+    Tables *tables = link->tables;
+    uint64_t size = elf_reloc_size(link->form, link->target->has_addends), *got = tables->got_relocs;
+    count_got_relocs(link, got);
+    uint64_t eager = got[GOT_RELOCS_RELATIVE] + got[GOT_RELOCS_SYMBOLIC] +
+                     tables->total[SHARE_RELATIVE_RELOCS] + tables->total[SHARE_SYMBOLIC_RELOCS];
+    synthetic_require(link, SYNTHETIC_RELOC_DYN, eager * size, NULL);
+    synthetic_require(link, SYNTHETIC_RELR, tables->total[SHARE_PACKED_RELOCS] * elf_word_size(link->form),
+                      NULL);
+    synthetic_require(link, link->is_dynamic ? SYNTHETIC_RELOC_PLT : SYNTHETIC_RELOC_IPLT,
+                      (got[GOT_RELOCS_LAZY] + got[GOT_RELOCS_IFUNC]) * size, NULL);
+}
+
+bool size_synthetic_sections(Link *link)
+{
+    static const char comment[] = "Linker: veld v" VELD_VERSION;
+    link->tables = NEW(link->arena, Tables);
+    merge_properties(link);
+    if (!plan_copies(link) || !tally_files(link))
+        return false;
+    assign_slots(link);
+    size_relocation_sections(link);
+    size_frame_index(link);
+    size_build_id(link);
+    synthetic_use(link, SYNTHETIC_COMMENT, sizeof comment, comment);
+    if (link->is_dynamic) {
+        link->tables->dynamic_symbols = NEW(link->arena, DynamicSymbols);
+        dynamic_string(link, "");
+        build_version_tables(link);
+        size_dynamic_section(link);
+    }
+    return diag_checkpoint(link->worker);
+}
+
+static void connect(Link *link, SyntheticKind kind, SyntheticKind linked, uint32_t info)
+{
+    OutputSection *output = link->outputs.items[synthetic_output_index(link, kind)];
+    if (output->index && output->type == section_header(link, link_synthetic(link, kind)).type) {
+        output->link = synthetic_output_index(link, linked);
+        output->info = info;
+    }
+}
+
+static void connect_section_headers(Link *link)
+{
+    const DynamicSymbols *symbols = link->tables->dynamic_symbols;
+    uint32_t got_plt = synthetic_output_index(link, SYNTHETIC_GOT_PLT);
+    connect(link, SYNTHETIC_RELOC_IPLT, SYNTHETIC_DYNSYM, got_plt);
+    connect(link, SYNTHETIC_RELOC_PLT, SYNTHETIC_DYNSYM, got_plt);
+    VEC_EACH (output, &link->outputs)
+        if (((*output)->type == SHT_RELA || (*output)->type == SHT_REL) && (*output)->info)
+            (*output)->flags |= SHF_INFO_LINK;
+    if (!symbols)
+        return;
+    connect(link, SYNTHETIC_RELOC_DYN, SYNTHETIC_DYNSYM, 0);
+    connect(link, SYNTHETIC_SYSV_HASH, SYNTHETIC_DYNSYM, 0);
+    connect(link, SYNTHETIC_GNU_HASH, SYNTHETIC_DYNSYM, 0);
+    connect(link, SYNTHETIC_VERSYM, SYNTHETIC_DYNSYM, 0);
+    connect(link, SYNTHETIC_DYNSYM, SYNTHETIC_DYNSTR, 1);
+    connect(link, SYNTHETIC_DYNAMIC, SYNTHETIC_DYNSTR, 0);
+    connect(link, SYNTHETIC_VERDEF, SYNTHETIC_DYNSTR, symbols->defined_versions);
+    connect(link, SYNTHETIC_VERNEED, SYNTHETIC_DYNSTR, symbols->needing_libraries);
+}
+
+bool finish_synthetic_sections(Link *link)
+{
+    if (!resolve_merged_sections(link))
+        return false;
+    place_standard_symbols(link);
+    assign_symbol_addresses(link);
+    connect_section_headers(link);
+    return fill_dynamic_section(link) && diag_checkpoint(link->worker);
+}

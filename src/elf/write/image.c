@@ -1,0 +1,138 @@
+#include "elf/write/image.h"
+
+#include "elf/resolve/symbols.h"
+#include "elf/synthetic/symbol_table.h"
+
+#include <stdlib.h>
+
+OutputSection *append_output_section(Link *link, const char *name, uint32_t type, uint64_t size,
+                                     uint64_t alignment, uint64_t entry_size)
+{
+    OutputSection *output = NEW(link->arena, OutputSection);
+    *output = (OutputSection){name,
+                              link->outputs.count,
+                              type,
+                              .file_offset = align_up(link->contents_end, alignment),
+                              .size = size,
+                              .alignment = alignment,
+                              .entry_size = entry_size};
+    link->contents_end = output->file_offset + size;
+    VEC_PUSH(link->arena, &link->outputs, output);
+    return output;
+}
+
+// The null symbol and the empty name are zeros, which a gap between parts is anyway.
+static void add_symbol_table(Link *link, PartList *parts)
+{
+    const uint64_t *total = link->tables->total;
+    uint32_t entry_size = elf_symbol_size(link->form);
+    uint64_t count = 1 + total[SHARE_LOCAL_SYMBOLS] + total[SHARE_GLOBAL_SYMBOLS];
+    bool needs_large_indices = link->outputs.count > SHN_LORESERVE;
+
+    OutputSection *table = append_output_section(link, ".symtab", SHT_SYMTAB, count * entry_size,
+                                                 elf_word_size(link->form), entry_size);
+    uint64_t globals = add_shares(link, parts, table->file_offset + entry_size, SHARE_LOCAL_SYMBOLS,
+                                  entry_size, write_symbols);
+    add_shares(link, parts, globals, SHARE_GLOBAL_SYMBOLS, entry_size, write_symbols);
+    if (needs_large_indices) {
+        OutputSection *indices =
+            append_output_section(link, ".symtab_shndx", SHT_SYMTAB_SHNDX, 4 * count, 4, 4);
+        indices->link = table->index;
+        globals =
+            add_shares(link, parts, indices->file_offset + 4, SHARE_LOCAL_SYMBOLS, 4, write_symbol_sections);
+        add_shares(link, parts, globals, SHARE_GLOBAL_SYMBOLS, 4, write_symbol_sections);
+    }
+    const OutputSection *names =
+        append_output_section(link, ".strtab", SHT_STRTAB, 1 + total[SHARE_SYMBOL_NAMES], 1, 0);
+    add_shares(link, parts, names->file_offset + 1, SHARE_SYMBOL_NAMES, 1, write_symbol_names);
+    table->link = names->index;
+    table->info = (uint32_t)(1 + total[SHARE_LOCAL_SYMBOLS]);
+    // Tools expect every relocation section to name a symbol table.
+    VEC_EACH (output, &link->outputs)
+        if (((*output)->type == SHT_RELA || (*output)->type == SHT_REL) && !(*output)->link)
+            (*output)->link = table->index;
+}
+
+// Adds .shstrtab and the section headers. Counts that do not fit the ELF header go in the first of them.
+static void add_section_headers(Link *link, PartList *parts, ElfHeader *header)
+{
+    OutputSection *names = append_output_section(link, ".shstrtab", SHT_STRTAB, 0, 1, 0);
+    uint32_t count = link->outputs.count, *name_offsets = NEW_ARRAY(link->arena, uint32_t, count);
+    TextBuffer text = {0};
+    text_append(link->arena, &text, "", 1);
+    for (uint32_t i = 1; i < count; i++) {
+        name_offsets[i] = text.count;
+        text_append(link->arena, &text, link->outputs.items[i]->name,
+                    strlen(link->outputs.items[i]->name) + 1);
+    }
+    names->size = text.count;
+    add_bytes(link, parts, names->file_offset, text.items, text.count);
+
+    size_t entry_size = elf_section_size(link->form);
+    uint8_t *table = NEW_ARRAY(link->arena, uint8_t, count *entry_size);
+    ElfSection first = {.size = count < SHN_LORESERVE ? 0 : count,
+                        .link = names->index < SHN_LORESERVE ? 0 : names->index,
+                        .info = link->segments.count < PN_XNUM ? 0 : link->segments.count};
+    elf_encode_section(link->form, &first, table);
+    for (uint32_t i = 1; i < count; i++) {
+        const OutputSection *output = link->outputs.items[i];
+        ElfSection section = {name_offsets[i],     output->type,      output->flags, output->address,
+                              output->file_offset, output->size,      output->link,  output->info,
+                              output->alignment,   output->entry_size};
+        elf_encode_section(link->form, &section, table + i * entry_size);
+    }
+    header->section_headers = align_up(names->file_offset + names->size, elf_word_size(link->form));
+    header->section_count = first.size ? 0 : (uint16_t)count;
+    header->section_names_index = first.link ? SHN_XINDEX : (uint16_t)names->index;
+    add_bytes(link, parts, header->section_headers, table, count * entry_size);
+    link->contents_end = header->section_headers + count * entry_size;
+}
+
+uint64_t entry_address(Link *link)
+{
+    const char *name = entry_symbol_name(link);
+    const Binding *binding = &link->bindings[symbol_find(link, name)];
+    if (binding->flags & IS_DEFINED)
+        return binding->address;
+    char *end;
+    uint64_t address = strtoull(name, &end, 0);
+    if (end != name && !*end)
+        return address;
+    if (link->options->kind == OUTPUT_SHARED && !link->options->entry)
+        return 0;
+    address = 0;
+    for (uint32_t i = link->outputs.count; --i;)
+        if (same_text(link->outputs.items[i]->name, ".text"))
+            address = link->outputs.items[i]->address;
+    diag_warning(link->worker, 0, "cannot find entry symbol %s; defaulting to 0x%llx", name,
+                 (unsigned long long)address);
+    return address;
+}
+
+static void add_file_headers(Link *link, PartList *parts, ElfHeader *header)
+{
+    size_t header_size = elf_header_size(link->form), entry_size = elf_segment_size(link->form);
+    size_t size = header_size + link->segments.count * entry_size;
+    uint8_t *bytes = NEW_ARRAY(link->arena, uint8_t, size);
+    for (uint32_t i = 0; i < link->segments.count; i++)
+        elf_encode_segment(link->form, &link->segments.items[i], bytes + header_size + i * entry_size);
+    header->ident[EI_OSABI] = link->tables->uses_gnu_symbols ? ELFOSABI_GNU : ELFOSABI_NONE;
+    header->entry = entry_address(link);
+    header->program_headers = link->segments.count ? header_size : 0;
+    header->program_header_size = (uint16_t)entry_size;
+    header->program_header_count = (uint16_t)min_u64(link->segments.count, PN_XNUM);
+    elf_encode_header(link->form, header, bytes);
+    add_bytes(link, parts, 0, bytes, size);
+}
+
+uint64_t plan_elf_image(Link *link, PartList *parts)
+{
+    for (uint32_t i = 1; i < link->outputs.count; i++)
+        add_output_section(link, parts, link->outputs.items[i]);
+    if (link->options->strip != STRIP_ALL)
+        add_symbol_table(link, parts);
+    ElfHeader header = elf_new_header(link->form, link->is_pic ? ET_DYN : ET_EXEC, link->target->machine);
+    add_section_headers(link, parts, &header);
+    add_file_headers(link, parts, &header);
+    return link->contents_end;
+}

@@ -1,0 +1,131 @@
+#include "elf/write/write.h"
+
+#include "base/output_file.h"
+#include "base/pool.h"
+#include "base/sort.h"
+#include "elf/synthetic/build_id.h"
+#include "elf/synthetic/internal.h"
+#include "elf/write/image.h"
+
+// A longer gap is not part of any block, so that it can be a hole in the file.
+#define LONGEST_GAP_IN_BLOCK (64 * KIB)
+
+typedef struct {
+    uint64_t offset, size;
+    uint32_t first_part, part_count; // a block with no parts is all zeros
+} Block;
+
+typedef struct {
+    const Link *link;
+    const PartList *parts;
+    VEC(Block) blocks;
+    OutputFile file;
+    Digest *digests;  // by block; null if no build ID is hashed
+    Scratch *buffers; // by worker
+} Writer;
+
+static int compare_parts(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    return compare_u64(((const Part *)a)->offset, ((const Part *)b)->offset);
+}
+
+static void add_gap(Link *link, Writer *writer, uint64_t start, uint64_t end)
+{
+    if (start < end)
+        VEC_PUSH(link->arena, &writer->blocks, (Block){start, end - start});
+}
+
+static bool plan_blocks(Link *link, Writer *writer, uint64_t size)
+{
+    uint64_t end = 0;
+    for (uint32_t i = 0; i < writer->parts->count; i++) {
+        const Part *part = &writer->parts->items[i];
+        if (part->offset < end || !range_fits(part->offset, part->size, size))
+            return diag_error(link->worker, 0, "sections overlap in the output file at offset 0x%llx",
+                              (unsigned long long)part->offset);
+        bool is_near = part->offset - end <= LONGEST_GAP_IN_BLOCK;
+        if (!is_near)
+            add_gap(link, writer, end, part->offset);
+        if (!is_near || !i || VEC_LAST(&writer->blocks)->size + part->size > PART_SIZE + PART_SIZE / 4)
+            VEC_PUSH(link->arena, &writer->blocks, (Block){is_near ? end : part->offset, 0, i});
+        end = part->offset + part->size;
+        Block *block = VEC_LAST(&writer->blocks);
+        block->size = end - block->offset;
+        block->part_count++;
+    }
+    add_gap(link, writer, end, size);
+    return true;
+}
+
+static void write_gap(Writer *writer, Worker *worker, const Block *block)
+{
+    if (writer->file.is_zeroed)
+        return;
+    uint8_t *zeros =
+        memset(scratch_get(&worker->arena, &writer->buffers[worker->index], PART_SIZE), 0, PART_SIZE);
+    for (uint64_t done = 0; done < block->size; done += PART_SIZE)
+        output_write(&writer->file, block->offset + done, zeros, min_u64(PART_SIZE, block->size - done));
+}
+
+static void write_block(void *context, Worker *worker, uint32_t index)
+{
+    Writer *writer = context;
+    const Block *block = &writer->blocks.items[index];
+    if (!block->part_count) {
+        write_gap(writer, worker, block);
+        return;
+    }
+    uint8_t *buffer = scratch_get(&worker->arena, &writer->buffers[worker->index], block->size);
+    uint64_t done = 0;
+    for (uint32_t i = 0; i < block->part_count; i++) {
+        const Part *part = &writer->parts->items[block->first_part + i];
+        uint64_t start = part->offset - block->offset;
+        memset(buffer + done, 0, start - done);
+        part->write(writer->link, worker, part, buffer + start);
+        done = start + part->size;
+    }
+    if (writer->digests)
+        writer->digests[index] = build_id_digest(writer->link->options->build_id, buffer, block->size);
+    output_write(&writer->file, block->offset, buffer, block->size);
+}
+
+static void write_build_id(const Link *link, Writer *writer)
+{
+    const InputSection *note = link_synthetic(link, SYNTHETIC_BUILD_ID);
+    BuildIdKind kind = link->options->build_id;
+    Digest id = build_id_digest(kind, writer->digests, writer->blocks.count * sizeof(Digest));
+    output_write(&writer->file,
+                 link->outputs.items[note->output]->file_offset + note->offset + BUILD_ID_OFFSET, id.bytes,
+                 build_id_digest_size(kind));
+}
+
+bool write_parts(Link *link, PartList *parts, uint64_t size)
+{
+    const Options *options = link->options;
+    Worker *worker = link->worker;
+    Writer writer = {link, parts, .buffers = NEW_ARRAY(link->arena, Scratch, worker->runtime->worker_count)};
+    sort_stable(link->arena, parts->items, parts->count, sizeof(Part), compare_parts, NULL);
+    if (!link->form.is_64 && size > UINT32_MAX)
+        return diag_error(worker, 0, "the output would be over 4 GiB, which 32-bit ELF cannot hold");
+    if (!plan_blocks(link, &writer, size) ||
+        !output_open(worker, &writer.file, options->output, size, options->kind != OUTPUT_RELOCATABLE))
+        return false;
+    const OutputSection *note = link->outputs.items[synthetic_output_index(link, SYNTHETIC_BUILD_ID)];
+    if (note->index && note->type != SHT_NOBITS && build_id_digest_size(options->build_id))
+        writer.digests = NEW_ARRAY(link->arena, Digest, writer.blocks.count);
+
+    parallel_for(worker, "write", writer.blocks.count, write_block, &writer);
+    if (!diag_checkpoint(worker) || (link->slots && link->slots->relaxed_too_far))
+        return false;
+    if (writer.digests)
+        write_build_id(link, &writer);
+    return output_commit(worker, &writer.file);
+}
+
+bool write_output(Link *link)
+{
+    PartList parts = {0};
+    uint64_t size = plan_elf_image(link, &parts);
+    return diag_checkpoint(link->worker) && write_parts(link, &parts, size);
+}
