@@ -1,0 +1,46 @@
+#include "cli/banner.h"
+
+#include "base/version.h"
+#include "elf/target.h"
+
+#include <fnmatch.h>
+
+// The GNU ld release whose behaviour build systems may assume.
+#define GNU_LD_VERSION "2.44"
+
+// ld, ld.veld, TRIPLE-ld and TRIPLE-ld.veld.
+static bool stands_in_for_ld(const char *program)
+{
+    return same_text(program, "ld") || starts_with(program, "ld.") || fnmatch("*-ld", program, 0) == 0 ||
+           strstr(program, "-ld.");
+}
+
+void banner_write(Worker *worker, const Options *options, const char *program)
+{
+    Arena *arena = &worker->arena;
+    TextBuffer *out = &worker->runtime->printed;
+    // Linux, glibc and CMake accept only a line of GNU ld's shape. The `v` keeps libtool from reading
+    // veld's number as that of an ancient GNU ld.
+    if (stands_in_for_ld(program))
+        text_format(arena, out, "GNU ld (veld v" VELD_VERSION ") " GNU_LD_VERSION "\n");
+    else
+        text_format(arena, out, "veld v" VELD_VERSION " (compatible with GNU linkers)\n");
+    if (options->show_version_and_stop) {
+        text_format(arena, out, "veld is free software under the MIT licence, and comes with no warranty.\n");
+    } else if (options->show_emulations || options->verbose) {
+        text_format(arena, out, "  Supported emulations:\n");
+        for (size_t i = 0; target_at(i); i++)
+            text_format(arena, out, "   %s\n", target_at(i)->emulation);
+    }
+}
+
+void banner_write_help(Worker *worker)
+{
+    Arena *arena = &worker->arena;
+    TextBuffer targets = {0}, emulations = {0};
+    for (size_t i = 0; target_at(i); i++) {
+        text_format(arena, &targets, "%s%s", i ? " " : "", target_at(i)->format_name);
+        text_format(arena, &emulations, "%s%s", i ? " " : "", target_at(i)->emulation);
+    }
+    options_write_help(arena, &worker->runtime->printed, targets.items, emulations.items);
+}
