@@ -3,13 +3,14 @@
 // Each record's layout is written once, as a walk that either loads or stores its fields.
 typedef struct {
     ElfForm form;
-    const uint8_t *from; // null when encoding
+    const uint8_t *from;
     uint8_t *to;
+    bool encodes;
 } Codec;
 
 ALWAYS_INLINE uint64_t transfer(Codec *codec, uint64_t value, unsigned size)
 {
-    if (codec->from) {
+    if (!codec->encodes) {
         value = load_uint(codec->from, size, codec->form.big_endian);
         codec->from += size;
     } else {
@@ -131,27 +132,27 @@ ElfReloc elf_decode_reloc(ElfForm form, bool has_addend, const uint8_t *from)
 
 void elf_encode_header(ElfForm form, const ElfHeader *header, uint8_t *to)
 {
-    walk_header((Codec){form, NULL, to}, *header);
+    walk_header((Codec){form, NULL, to, true}, *header);
 }
 
 void elf_encode_section(ElfForm form, const ElfSection *section, uint8_t *to)
 {
-    walk_section((Codec){form, NULL, to}, *section);
+    walk_section((Codec){form, NULL, to, true}, *section);
 }
 
 void elf_encode_segment(ElfForm form, const ElfSegment *segment, uint8_t *to)
 {
-    walk_segment((Codec){form, NULL, to}, *segment);
+    walk_segment((Codec){form, NULL, to, true}, *segment);
 }
 
 void elf_encode_foreign_symbol(ElfForm form, const ElfSymbol *symbol, uint8_t *to)
 {
-    walk_symbol((Codec){form, NULL, to}, *symbol);
+    walk_symbol((Codec){form, NULL, to, true}, *symbol);
 }
 
 void elf_encode_foreign_reloc(ElfForm form, bool has_addend, const ElfReloc *reloc, uint8_t *to)
 {
-    walk_reloc((Codec){form, NULL, to}, has_addend, *reloc);
+    walk_reloc((Codec){form, NULL, to, true}, has_addend, *reloc);
 }
 
 ElfHeader elf_new_header(ElfForm form, uint16_t type, uint16_t machine)
