@@ -1,0 +1,31 @@
+# tags: threaded
+veld_only
+needs taskset
+unset MAKEFLAGS CARGO_MAKEFLAGS VELD_THREADS
+compile_start
+compile large.s <<<'.data; .fill 8000000, 8, 1'
+
+# threads_used COMMAND...
+threads_used() {
+    "$@" -o exe start.o --time-trace
+    assert_linker exe
+    grep -c '"worker [0-9]*"' exe.time-trace
+}
+
+same 1 "$(threads_used ld)"
+same 3 "$(threads_used ld --threads=3)"
+same 3 "$(threads_used ld --thread-count 3)"
+same 3 "$(VELD_THREADS=3 threads_used ld)"
+same 2 "$(VELD_THREADS=3 threads_used ld --threads=2)"
+same 1 "$(threads_used ld large.o --no-threads)"
+VELD_THREADS=many fails ld -o exe start.o
+says VELD_THREADS many
+
+first_cpu=$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
+same 1 "$(threads_used taskset -c "$first_cpu" "$LINKER" large.o)"
+
+if (($(nproc) == 1)) || grep -sq '^[0-9]' /sys/fs/cgroup/{cpu.max,cpu/cpu.cfs_quota_us}; then
+    does_not_apply "the rest needs two processors and no quota"
+fi
+threads=$(threads_used ld large.o)
+holds "$threads >= 2 && $threads <= $(nproc)"
