@@ -1,0 +1,18 @@
+only_on x86_64 i386
+compile_start
+compile item.s <<<'.section .item,"a"; .balign 4; .byte 0x99'
+cat >data.ld <<'EOF'
+SECTIONS {
+  .table 0x1000 : {
+    BYTE(1) SHORT(0x0302) LONG(later) QUAD(-2)
+    *(.item)
+    FILL(0xa1b2) . += 3;
+    FILL(1 + 1) . += 5;
+  } = 0xee
+  .text : { *(.text) }
+  later = 0x1000 + SIZEOF(.table);
+}
+EOF
+link_direct exe -T data.ld start.o item.o
+objcopy -O binary -j .table exe table
+same '01 02 03 19 10 00 00 fe ff ff ff ff ff ff ff ee 99 a1 b2 a1 00 00 00 02 00' "$(od -An -v -tx1 table | xargs)"
