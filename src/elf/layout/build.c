@@ -144,5 +144,6 @@ bool layout_build(Link *link)
     place_members(link);
     set_ordering_links(link);
     finish_script_symbols(link);
+    check_cross_references(link);
     return assign_file_offsets(link) && diag_checkpoint(link->worker);
 }

@@ -301,6 +301,9 @@ bool assign_file_offsets(Link *link);
 bool check_addresses(Link *link);
 void print_memory_usage(Link *link);
 
+// cross_references.c
+void check_cross_references(Link *link);
+
 // build.c
 // The section that stands in for a dropped one, or for none, as the home of an address near `near`.
 const PlannedSection *section_near(const PlannedSection *near, uint64_t address);
