@@ -4,12 +4,13 @@
 #include "base/trace.h"
 #include "elf/input/inputs.h"
 #include "elf/layout/layout.h"
+#include "elf/report/map.h"
+#include "elf/report/stats.h"
 #include "elf/resolve/exports.h"
 #include "elf/resolve/resolve.h"
 #include "elf/select/frames.h"
 #include "elf/select/merge.h"
 #include "elf/select/scan.h"
-#include "elf/stats.h"
 #include "elf/synthetic/internal.h"
 #include "elf/synthetic/slots.h"
 #include "elf/synthetic/synthetic.h"
@@ -61,16 +62,13 @@ static bool run_stages(Link *link)
            && stage(link, "size tables", size_synthetic_sections) // and so are all others
            && stage(link, "layout", layout_build)                 // nothing moves after this
            && stage(link, "addresses", finish_synthetic_sections) // the rest only reads
-           && stage(link, "write", write_output);
+           && write_link_map(link) && stage(link, "write", write_output);
 }
 
 static bool refuse_unbuilt_options(Worker *worker, const Options *options)
 {
     const char *option = options->kind == OUTPUT_RELOCATABLE ? "-r"
                          : options->emit_relocs              ? "--emit-relocs"
-                         : options->output_format            ? "--oformat"
-                         : options->map_file                 ? "-Map"
-                         : options->cref                     ? "--cref"
                          : options->incremental              ? "--incremental"
                                                              : NULL;
     return !option || diag_error(worker, 0, "unsupported option: %s (not built yet)", option);

@@ -52,7 +52,8 @@ ALWAYS_INLINE uint32_t scan_tls(const RelocModel *model, const ScanStep *step, c
     const ElfReloc *reloc = step->site.reloc;
     if (spec->term != TERM_MODULE_ENTRY && !(step->flags & IS_TLS) &&
         (step->flags & (IS_DEFINED | IS_IMPORTED))) {
-        report_reloc(link, step->worker, run, reloc, "needs a thread-local symbol, and this is not one");
+        report_reloc(link, step->worker, run, reloc,
+                     "needs a thread-local (TLS) symbol, and this is not one");
         return 1;
     }
     if (spec->term == TERM_MODULE_OFFSET || spec->term < TERM_OFFSET_ENTRY) {
@@ -108,7 +109,8 @@ ALWAYS_INLINE uint32_t scan_one(const RelocModel *model, const ScanStep *step, c
     if (spec->term >= TERM_THREAD_OFFSET)
         return scan_tls(model, step, spec);
     if (UNLIKELY(step->flags & IS_TLS) && spec->term != TERM_NONE && spec->term != TERM_SIZE)
-        report_reloc(link, step->worker, run, step->site.reloc, "cannot refer to a thread-local symbol");
+        report_reloc(link, step->worker, run, step->site.reloc,
+                     "cannot refer to a thread-local (TLS) symbol");
     else if (spec->term == TERM_SYMBOL)
         scan_address(step, spec, counts);
     else if (spec->term == TERM_GOT_ENTRY)

@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "elf/synthetic/build_id.h"
 #include "elf/synthetic/internal.h"
+#include "elf/write/flat.h"
 #include "elf/write/image.h"
 
 // A longer gap is not part of any block, so that it can be a hole in the file.
@@ -125,6 +126,10 @@ bool write_parts(Link *link, PartList *parts, uint64_t size)
 
 bool write_output(Link *link)
 {
+    bool is_elf;
+    bool succeeded = write_flat_output(link, &is_elf);
+    if (!is_elf || !succeeded)
+        return succeeded;
     PartList parts = {0};
     uint64_t size = plan_elf_image(link, &parts);
     return diag_checkpoint(link->worker) && write_parts(link, &parts, size);

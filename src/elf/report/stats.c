@@ -1,4 +1,4 @@
-#include "elf/stats.h"
+#include "elf/report/stats.h"
 
 #include "elf/select/merge.h"
 #include "elf/synthetic/tally.h"
