@@ -37,6 +37,7 @@ struct Runtime {
     Worker main;
     Worker *helpers;       // workers 1 and up
     uint32_t worker_count; // grows once, in pool_start()
+    bool asked_for_threads;
     Pool *pool;
     Trace *trace; // null unless times were asked for
     uint32_t stage;

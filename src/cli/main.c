@@ -133,10 +133,6 @@ int main(int argc, char **argv)
     runtime_guard(&runtime->main, report, &command);
     if (runtime->out_of_memory)
         print_text(STDERR_FILENO, "veld: error: out of memory\n");
-    // Set only if the link was cut short while it wrote.
-    const char *partial_output = atomic_exchange(&runtime->partial_output, NULL);
-    if (partial_output)
-        unlink(partial_output);
 
     int status = !succeeded || runtime->error_count || runtime->out_of_memory;
     if (UNDER_SANITIZER) {

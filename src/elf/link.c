@@ -75,10 +75,10 @@ static bool refuse_unbuilt_options(Worker *worker, const Options *options)
 }
 
 // A link that starts again would repeat its warnings.
-static void forget_attempt(Runtime *runtime)
+static void forget_attempt(Runtime *runtime, uint32_t printed)
 {
     runtime_discard_output(runtime);
-    runtime->printed.count = 0;
+    runtime->printed.count = printed;
     for (uint32_t i = 0; i < runtime->worker_count; i++) {
         DiagnosticList *list = &runtime_worker(runtime, i)->diagnostics;
         while (list->count && VEC_LAST(list)->stage > 0)
@@ -90,6 +90,7 @@ static bool link_with_retries(Worker *worker, void *context)
 {
     const Link *blank = context;
     const Options *options = blank->options;
+    uint32_t printed = worker->runtime->printed.count;
     for (GotRelaxation level = options->relax ? RELAX_GOT_ALL : RELAX_GOT_NONE;; level++) {
         Link *link = NEW(&worker->arena, Link);
         *link = *blank;
@@ -100,7 +101,7 @@ static bool link_with_retries(Worker *worker, void *context)
             print_stats(link);
         if (linked || worker->runtime->error_count || !link->slots || !link->slots->relaxed_too_far)
             return linked;
-        forget_attempt(worker->runtime);
+        forget_attempt(worker->runtime, printed);
     }
 }
 

@@ -29,9 +29,9 @@ static bool add_file(Finder *finder, OpenedPath *path, InputState state, const c
 void inputs_start_threads(Link *link, uint64_t useful)
 {
     useful = link->options->threads ? link->options->threads : min_u64(useful, MAX_WORKERS);
-    if (useful < 2 || link->inputs->asked_for_threads || link->worker->runtime->pool)
+    if (useful < 2 || link->worker->runtime->asked_for_threads)
         return;
-    link->inputs->asked_for_threads = true;
+    link->worker->runtime->asked_for_threads = true;
     pool_start(link->worker, link->host->threads_wanted(link->host->context, (uint32_t)useful));
     link->worker_states = NEW_ARRAY(link->arena, WorkerState, link->worker->runtime->worker_count);
 }

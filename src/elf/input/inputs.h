@@ -39,8 +39,7 @@ struct Inputs {
     VEC(OpenedPath *) opened;
     NameMap sonames;               // to InputFile, dependencies included
     VEC(InputFile *) dependencies; // libraries that only other libraries name
-    bool asked_for_threads;
-    uint64_t weight; // roughly, how many bytes the link will read
+    uint64_t weight;               // roughly, how many bytes the link will read
 };
 
 // Finds every input and parses every script, in order. Chooses the target.

@@ -63,9 +63,9 @@ static InputFile *open_object(Link *link, Worker *worker, FileId id)
 static bool load_object(Link *link, Worker *worker, FileId id)
 {
     InputFile *file = open_object(link, worker, id);
+    link->files[id] = file;
     if (!file || (!file->section_slots && !object_read_sections(link, worker, file)))
         return true;
-    link->files[id] = file;
     return claim_object(link, worker, file);
 }
 
