@@ -16,6 +16,7 @@ typedef struct {
     Evaluation evaluation;
     Link *link;
     Layout *layout;
+    uint32_t round;
     uint64_t dot;
     PlannedSection *section;        // whose braces the pass is in
     const PlannedSection *previous; // the last allocated section that it has left
@@ -359,6 +360,9 @@ static void run_pass(Pass *pass)
         else if (!step->section->is_disabled && !step->section->description->discard)
             run_section(pass, step->section);
     }
+    bool has_relro = segment->mode == DATA_SEGMENT_SHIFTED;
+    layout->relro_start = has_relro ? segment->start : 0;
+    layout->relro_end = has_relro ? segment->relro_end : 0;
 }
 
 // Where the data segment must start for its RELRO part to end on a page boundary. False if it has none.
@@ -394,7 +398,7 @@ static void run_round(Pass *pass)
     DataSegment *segment = &pass->evaluation.data_segment;
     segment->mode = DATA_SEGMENT_NATURAL;
     run_pass(pass);
-    layout->relro_start = layout->relro_end = 0;
+
     DataSegment natural = *segment;
     if (pass->link->options->relro && natural.has_relro_end &&
         find_relro_start(layout, &natural, &segment->shifted_start)) {
@@ -406,8 +410,7 @@ static void run_round(Pass *pass)
             segment->shifted_start = natural.start;
             run_pass(pass);
         }
-        layout->relro_start = segment->start;
-        layout->relro_end = segment->relro_end;
+
     } else if (natural.has_end && fresh_page_saves_a_page(&natural)) {
         segment->mode = DATA_SEGMENT_ON_FRESH_PAGE;
         run_pass(pass);
@@ -456,6 +459,35 @@ static void update_headers_size(Link *link, uint32_t round)
         layout->headers_size = size;
 }
 
+static uint32_t count_known_symbols(const Layout *layout)
+{
+    uint32_t count = 0;
+    VEC_EACH (symbol, &layout->symbols)
+        count += (*symbol)->assigned_in_pass != 0;
+    return count;
+}
+
+static bool repeat_until_settled(Pass *pass, void (*run)(Pass *pass))
+{
+    Link *link = pass->link;
+    for (uint32_t stalled = 0; stalled < MAX_ROUNDS; pass->round++) {
+        uint32_t known = count_known_symbols(pass->layout);
+        run(pass);
+        if (pass->round == 1 && sort_by_link_order(link)) {
+            VEC_EACH (symbol, &pass->layout->symbols)
+                (*symbol)->has_prefix = false;
+            pass->results.count = 0;
+        }
+        plan_segments(link);
+        update_headers_size(link, pass->round);
+        if (!record_results(pass))
+            return true;
+        // Values move one step at a time along a chain of symbols that are used above their assignments.
+        stalled = count_known_symbols(pass->layout) > known ? 0 : stalled + 1;
+    }
+    return diag_error(link->worker, 0, "address assignment did not converge after %d passes", MAX_ROUNDS);
+}
+
 bool assign_addresses(Link *link)
 {
     Layout *layout = link->layout;
@@ -465,28 +497,12 @@ bool assign_addresses(Link *link)
                 3 + 3 * (size_t)layout->sections.count + layout->rules.count +
                     2 * (size_t)layout->symbols.count);
     layout->headers_size = elf_header_size(link->form);
-    // Each round takes values one step further along a chain of symbols that are used above their
-    // assignments.
-    uint32_t known_symbols = 0;
-    for (uint32_t round = 0, stalled = 0; stalled < MAX_ROUNDS; round++) {
-        run_round(&pass);
-        if (round == 1 && sort_by_link_order(link)) {
-            VEC_EACH (symbol, &layout->symbols)
-                (*symbol)->has_prefix = false;
-            pass.results.count = 0;
-        }
-        plan_segments(link);
-        update_headers_size(link, round);
-        if (!record_results(&pass)) {
-            VEC_EACH (problem, &pass.problems)
-                script_error(link->worker, problem->position, "%s", problem->text);
-            return !pass.problems.count;
-        }
-        uint32_t known = 0;
-        VEC_EACH (symbol, &layout->symbols)
-            known += (*symbol)->assigned_in_pass != 0;
-        stalled = known > known_symbols ? 0 : stalled + 1;
-        known_symbols = known;
-    }
-    return diag_error(link->worker, 0, "address assignment did not converge after %d passes", MAX_ROUNDS);
+    if (!repeat_until_settled(&pass, run_round))
+        return false;
+    // So far, expressions that look ahead have seen the data segment where it was before it moved.
+    if (pass.evaluation.data_segment.mode != DATA_SEGMENT_NATURAL && !repeat_until_settled(&pass, run_pass))
+        return false;
+    VEC_EACH (problem, &pass.problems)
+        script_error(link->worker, problem->position, "%s", problem->text);
+    return !pass.problems.count;
 }

@@ -40,6 +40,15 @@ static void derive_from_members(const Link *link, PlannedSection *section)
     }
 }
 
+// With no input to go by, GNU ld takes a section that starts with data for constants.
+static bool starts_with_data(const PlannedSection *section)
+{
+    const Step *step = section->steps.first;
+    while (step->kind == STEP_RULE)
+        step = step->next;
+    return step->kind == STEP_DATA;
+}
+
 void set_attributes(const Link *link, PlannedSection *section)
 {
     const SectionDescription *description = section->description;
@@ -54,7 +63,7 @@ void set_attributes(const Link *link, PlannedSection *section)
             section->member_alignment = max_u64(section->member_alignment, elf_word_size(link->form));
     } else if (section->has_data) {
         output->type = SHT_PROGBITS;
-        output->flags = SHF_ALLOC;
+        output->flags = SHF_ALLOC | (starts_with_data(section) ? 0U : SHF_WRITE);
     } else {
         output->type = SHT_NOBITS;
         output->flags = SHF_ALLOC | SHF_WRITE;

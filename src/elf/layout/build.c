@@ -86,6 +86,18 @@ const PlannedSection *section_near(const PlannedSection *near, uint64_t address)
     return near->before;
 }
 
+static void settle_headers(const Layout *layout)
+{
+    VEC_EACH (section, &layout->sections) {
+        OutputSection *output = &(*section)->output;
+        // ELF wants the address to be a multiple of the alignment, and a script may give any address.
+        if (output->address)
+            output->alignment = min_u64(output->alignment, output->address & -output->address);
+        if (is_hollow(*section))
+            output->flags &= ~(uint64_t)SHF_ALLOC;
+    }
+}
+
 static void list_outputs(Link *link, bool allocated)
 {
     VEC_EACH (section, &link->layout->sections) {
@@ -140,6 +152,7 @@ bool layout_build(Link *link)
         print_memory_usage(link);
     if (!check_addresses(link))
         return false;
+    settle_headers(layout);
     number_outputs(link);
     place_members(link);
     set_ordering_links(link);

@@ -197,6 +197,12 @@ static inline uint64_t image_size(const PlannedSection *section)
     return is_thread_local(section) && !has_contents(section) ? 0 : reserved_size(section);
 }
 
+// Only an assignment to the location counter keeps it, and that moved nothing. It is in no segment.
+static inline bool is_hollow(const PlannedSection *section)
+{
+    return !section->summary.count && !reserved_size(section);
+}
+
 static inline uint8_t member_alignment_log2(const Rule *rule, const InputSection *member)
 {
     return rule->owner->has_subalignment ? rule->owner->subalignment_log2 : member->alignment_log2;

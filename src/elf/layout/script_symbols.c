@@ -426,7 +426,7 @@ static const PlannedSection *home_of(const Link *link, const ScriptSymbol *symbo
     // In an image that moves, what was told to the relocation scan must hold.
     if (link->is_pic ? symbol->record->absolute : !section && !symbol->value.from_dot)
         return NULL;
-    if (section && section->is_kept)
+    if (section && section->is_kept && !is_hollow(section))
         return section;
     if (!section)
         section = symbol->follows;

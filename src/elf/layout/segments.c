@@ -43,7 +43,7 @@ static void sort_by_load_address(Link *link)
     list->count = 0;
     VEC_RESERVE(link->arena, list, link->layout->sections.count);
     VEC_EACH (section, &link->layout->sections) {
-        if (!(*section)->is_kept || !is_allocated(*section))
+        if (!(*section)->is_kept || !is_allocated(*section) || is_hollow(*section))
             continue;
         is_sorted &= !list->count || compare_load_addresses(VEC_LAST(list), section, NULL) <= 0;
         list->items[list->count++] = *section;
