@@ -53,13 +53,25 @@ static uint64_t evaluate_or(Pass *pass, const Expression *expression, uint64_t f
 
 // ---- Statements ----
 
+// Each move of the location counter is a gap of its own, even next to another.
+static void restart_fill(Pass *pass)
+{
+    OutputSection *output = &pass->section->output;
+    if (output->fills.count && VEC_LAST(&output->fills)->pattern.size > 1) {
+        Fill fill = {pass->dot - output->address, VEC_LAST(&output->fills)->pattern};
+        VEC_PUSH(pass->link->arena, &output->fills, fill);
+    }
+}
+
 static void move_dot(Pass *pass, const Statement *statement, ScriptValue value)
 {
     uint64_t address = script_value_absolute(&pass->evaluation.evaluator, value);
     if (!pass->section) {
         pass->dot = pass->layout->regions[0].next = address;
     } else if (address >= pass->dot) {
+        restart_fill(pass);
         pass->dot = address;
+        restart_fill(pass);
     } else {
         add_problem(pass, statement->position,
                     arena_format(pass->link->arena,

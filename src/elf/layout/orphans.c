@@ -31,19 +31,21 @@ typedef enum {
 } OrphanClass;
 
 typedef struct {
-    char leader[12];  // the section that the class follows, if the script has it
-    uint8_t likeness; // otherwise, the looks that it must share with the section that it follows
+    char leader[12];     // the section that the class follows, if the script has it
+    uint8_t likeness;    // otherwise, the looks that it must share with the section that it follows
+    uint8_t usual_looks; // of the leader
 } ClassTraits;
 
 static const ClassTraits class_traits[CLASS_COUNT] = {
-    [CLASS_NOTE] = {".interp", LOOKS_LOADED | LOOKS_READ_ONLY},
+    [CLASS_NOTE] = {".interp", LOOKS_LOADED | LOOKS_READ_ONLY, LOOKS_LOADED | LOOKS_READ_ONLY},
     [CLASS_RELOCATIONS] = {"", LOOKS_LOADED | LOOKS_READ_ONLY},
-    [CLASS_CODE] = {".text", LOOKS_LOADED | LOOKS_EXECUTABLE | LOOKS_THREAD_LOCAL},
-    [CLASS_CONSTANTS] = {".rodata", LOOKS_LOADED | LOOKS_READ_ONLY},
+    [CLASS_CODE] = {".text", LOOKS_LOADED | LOOKS_EXECUTABLE | LOOKS_THREAD_LOCAL,
+                    LOOKS_LOADED | LOOKS_READ_ONLY | LOOKS_EXECUTABLE},
+    [CLASS_CONSTANTS] = {".rodata", LOOKS_LOADED | LOOKS_READ_ONLY, LOOKS_LOADED | LOOKS_READ_ONLY},
     [CLASS_THREAD_DATA] = {".tdata"},
     [CLASS_THREAD_ZEROS] = {".tbss"},
-    [CLASS_DATA] = {".data", LOOKS_LOADED | LOOKS_THREAD_LOCAL},
-    [CLASS_ZEROS] = {".bss", LOOKS_ALLOCATED},
+    [CLASS_DATA] = {".data", LOOKS_LOADED | LOOKS_THREAD_LOCAL, LOOKS_LOADED},
+    [CLASS_ZEROS] = {".bss", LOOKS_ALLOCATED, LOOKS_ALLOCATED},
     [CLASS_LARGE_ZEROS] = {".lbss", LOOKS_ALLOCATED},
     [CLASS_LARGE_CONSTANTS] = {".lrodata", LOOKS_LOADED | LOOKS_READ_ONLY},
     [CLASS_LARGE_DATA] = {".ldata", LOOKS_LOADED | LOOKS_THREAD_LOCAL},
@@ -62,6 +64,38 @@ static unsigned looks_of(const PlannedSection *section)
            (output->flags & SHF_EXECINSTR ? LOOKS_EXECUTABLE : 0U) |
            (output->flags & SHF_TLS ? LOOKS_THREAD_LOCAL : 0U) |
            (!is_allocated(section) && starts_with(output->name, ".debug") ? LOOKS_DEBUG : 0U);
+}
+
+// GNU ld places orphans one by one, so a section that only a later one fills is still blank.
+static bool is_blank_so_far(const PlannedSection *section, const PlannedSection *orphan)
+{
+    return !looks_of(section) || (orphan->is_orphan && section->first_orphan > orphan->first_orphan);
+}
+
+static unsigned usual_looks(const PlannedSection *section)
+{
+    for (size_t i = 0; i < CLASS_COUNT && !section->is_orphan; i++)
+        if (same_text(class_traits[i].leader, section->output.name))
+            return class_traits[i].usual_looks;
+    return 0;
+}
+
+// The sections that lead classes count even while they are blank, unless they hold other commands.
+static unsigned looks_of_blank(const PlannedSection *section)
+{
+    for (const Step *step = section->steps.first; step; step = step->next)
+        if (step->kind != STEP_RULE)
+            return 0;
+    return usual_looks(section);
+}
+
+// That of its members, even under NOLOAD. Without members, only a well-known name gives it one.
+static uint32_t input_type(const PlannedSection *section)
+{
+    if (section->summary.count)
+        return section->summary.type;
+    unsigned looks = usual_looks(section);
+    return !looks ? SHT_NULL : looks & LOOKS_FILLED ? SHT_PROGBITS : SHT_NOBITS;
 }
 
 static OrphanClass class_of(const Link *link, const PlannedSection *section)
@@ -103,11 +137,18 @@ static PlannedSection *last_alike(const Layout *layout, const PlannedSection *or
                                   bool same_type)
 {
     PlannedSection *found = NULL;
-    unsigned looks = looks_of(orphan);
-    for (const Step *step = layout->plan.first; step; step = step->next)
-        if (can_lead(step) && !((looks_of(step->section) ^ looks) & likeness) &&
-            (!same_type || step->section->output.type == orphan->output.type))
-            found = step->section;
+    unsigned wanted = looks_of(orphan);
+    for (const Step *step = layout->plan.first; step; step = step->next) {
+        if (!can_lead(step))
+            continue;
+        PlannedSection *section = step->section;
+        bool is_blank = is_blank_so_far(section, orphan);
+        unsigned looks = is_blank ? looks_of_blank(section) : looks_of(section);
+        bool has_type =
+            is_blank ? looks && orphan->output.type != SHT_NOTE : input_type(section) == orphan->output.type;
+        if (!((looks ^ wanted) & likeness) && (has_type || !same_type))
+            found = section;
+    }
     return found;
 }
 
@@ -219,11 +260,13 @@ static void report_orphan(Link *link, const InputSection *orphan, const char *ou
                      output);
 }
 
-static void adopt(Link *link, InputSection *orphan)
+static void adopt(Link *link, InputSection *orphan, uint32_t number)
 {
     Layout *layout = link->layout;
     const char *name = output_name(link, orphan);
     PlannedSection *home = find_home(link, name, orphan);
+    if (!home->summary.count && !home->has_data)
+        home->first_orphan = number;
     const Step *last = home->steps.last;
     bool has_rule = last && last->kind == STEP_RULE && last->rule >= layout->script_rule_count;
     orphan->rule = has_rule ? last->rule : add_rule(link, home, NULL);
@@ -241,8 +284,8 @@ static void adopt(Link *link, InputSection *orphan)
 void place_orphans(Link *link, SectionList orphans)
 {
     Layout *layout = link->layout;
-    VEC_EACH (orphan, &orphans)
-        adopt(link, *orphan);
+    for (uint32_t i = 0; i < orphans.count; i++)
+        adopt(link, orphans.items[i], i + 1);
     VEC_EACH (section, &layout->sections)
         set_attributes(link, *section);
     // Sections of OVERWRITE_SECTIONS that replace nothing are placed like orphans.

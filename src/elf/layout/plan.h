@@ -87,8 +87,9 @@ struct PlannedSection {
 
     bool is_disabled; // its ONLY_IF condition is false
     bool is_orphan;
-    bool is_kept;     // not dropped for being empty
-    bool has_symbols; // even if dropped, it moves the location counter
+    uint32_t first_orphan; // if it has only orphans: the number of the first, from 1
+    bool is_kept;          // not dropped for being empty
+    bool has_symbols;      // even if dropped, it moves the location counter
     bool has_data;
     bool has_subalignment;
     uint8_t subalignment_log2;
