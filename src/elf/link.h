@@ -162,9 +162,10 @@ enum {
     NEEDS_TLS_OFFSET = 1 << 20, // initial-exec
     NEEDS_TLS_PAIR = 1 << 21,   // general-dynamic
     NEEDS_TLS_DESCRIPTOR = 1 << 22,
-    NEEDS_DYNAMIC_SYMBOL = 1 << 23,
-    NEEDS_SLOTS = 0x7f << 16,
-    NEEDS_ANY = 0xff << 16,
+    NEEDS_NEGATED_TLS_OFFSET = 1 << 23,
+    NEEDS_DYNAMIC_SYMBOL = 1 << 24,
+    NEEDS_SLOTS = 0xff << 16,
+    NEEDS_ANY = 0x1ff << 16,
 };
 
 // What a relocation needs to know of its symbol.

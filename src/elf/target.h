@@ -10,6 +10,7 @@ typedef struct PltHooks PltHooks;     // see elf/synthetic/plt.h
 typedef struct {
     uint32_t absolute, relative, irelative, copy, got_entry, plt_entry;
     uint32_t tls_module, tls_module_offset, tls_thread_offset, tls_descriptor;
+    uint32_t distance, tls_negated_thread_offset; // 0 where the architecture has none
 } DynamicRelocTypes;
 
 struct Target {
@@ -19,6 +20,8 @@ struct Target {
     uint16_t machine;
     ElfForm form;
     bool has_addends; // RELA, not REL
+    // In a position-independent output, a PLT entry works only if its caller has loaded the GOT's address.
+    bool pic_plt_needs_register;
     uint64_t image_base, max_page_size, common_page_size;
     const char *dynamic_linker;
     Bytes code_fill;

@@ -1,7 +1,7 @@
 // The list of architectures.
 #include "elf/arch/targets.h"
 
-static const Target *const targets[] = {&target_x86_64};
+static const Target *const targets[] = {&target_x86_64, &target_i386};
 
 const Target *target_at(size_t index)
 {

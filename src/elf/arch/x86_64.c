@@ -1,9 +1,9 @@
 // x86-64, after the System V AMD64 psABI.
 #include "elf/arch/targets.h"
 
+#include "elf/arch/x86.h"
 #include "elf/reloc/apply_loop.h"
 #include "elf/reloc/scan_loop.h"
-#include "elf/synthetic/plt.h"
 
 // For instructions with the two-byte REX2 prefix, and the four-byte EVEX one, of APX.
 enum {
@@ -63,44 +63,14 @@ static const RelocSpec specs[] = {
     APX_ROW(CODE_4_GOTPC32_TLSDESC, DESCRIPTOR_ENTRY),
 };
 
-enum {
-    OP_ADD_LOAD = 0x03,
-    OP_ADD_IMMEDIATE = 0x81,
-    OP_MOV_LOAD = 0x8b,
-    OP_LEA = 0x8d,
-    OP_MOV_IMMEDIATE = 0xc7,
-    OP_INDIRECT = 0xff,
-    MODRM_CALL = 0x15,
-    MODRM_JUMP = 0x25,
-    PREFIX_REX2 = 0xd5,
-};
+enum { PREFIX_REX2 = 0xd5 };
 
-// Instruction bytes, which may hold NULs.
-#define CODE(text) (Bytes){(const uint8_t *)(text), sizeof(text) - 1}
 #define LOAD_THREAD_POINTER "\x64\x48\x8b\x04\x25\0\0\0\0" // mov %fs:0, %rax
-
-static void emit(uint8_t *to, Bytes code)
-{
-    memcpy(to, code.data, code.size);
-}
-
-// Whether the input has this code at a distance from the field.
-static bool has_code(RelocSite site, int distance, Bytes code)
-{
-    uint64_t start = site.offset + (uint64_t)distance;
-    return range_fits(start, code.size, site.run->size) &&
-           memcmp(site.run->input + start, code.data, code.size) == 0;
-}
 
 static bool store_signed_32(uint8_t *field, uint64_t value)
 {
     store_le32(field, value);
     return (int64_t)value == sign_extend(value, 32);
-}
-
-static bool is_rip_relative(uint8_t modrm)
-{
-    return (modrm & 0xc7) == 0x05;
 }
 
 // ---- Loads through the GOT ----
@@ -113,10 +83,9 @@ static inline bool can_bypass_got(const Link *link, RelocSite site)
         site.reloc->addend != -4 || site.offset < 2)
         return false;
     const uint8_t *field = site.run->input + site.offset;
-    if (field[-2] == OP_MOV_LOAD)
-        return is_rip_relative(field[-1]);
-    return type == R_X86_64_GOTPCRELX && field[-2] == OP_INDIRECT &&
-           (field[-1] == MODRM_CALL || field[-1] == MODRM_JUMP);
+    return is_bare_displacement(field[-1]) &&
+           (field[-2] == OP_MOV_LOAD ||
+            (type == R_X86_64_GOTPCRELX && is_indirect_branch(field[-2], field[-1])));
 }
 
 static inline bool bypass_got(const Link *link, RelocSite site, uint64_t address)
@@ -126,8 +95,8 @@ static inline bool bypass_got(const Link *link, RelocSite site, uint64_t address
     uint8_t *field = site.run->output + site.offset;
     if (input[-2] == OP_MOV_LOAD)
         field[-2] = OP_LEA;
-    else // addr32 call, or nop and jmp
-        emit(field - 2, input[-1] == MODRM_CALL ? CODE("\x67\xe8") : CODE("\x90\xe9"));
+    else
+        make_branch_direct(site);
     return store_signed_32(field, address - (site.run->address + site.offset + 4));
 }
 
@@ -135,12 +104,6 @@ static inline bool bypass_got(const Link *link, RelocSite site, uint64_t address
 
 // How a general- or local-dynamic sequence calls __tls_get_addr.
 typedef enum { CALL_UNKNOWN, CALL_DIRECT, CALL_THROUGH_GOT, CALL_LARGE_MODEL } TlsCall;
-
-static bool next_reloc_is_at(RelocSite site, uint64_t distance)
-{
-    return site.reloc + 1 < site.run->relocs + site.run->count &&
-           site.reloc[1].offset == site.reloc->offset + distance;
-}
 
 static TlsCall tls_call_form(RelocSite site)
 {
@@ -174,7 +137,7 @@ static bool is_wide_rip_load(RelocSite site, bool has_rex2, uint8_t opcode)
     const uint8_t *field = site.run->input + site.offset;
     bool is_wide =
         has_rex2 ? field[-4] == PREFIX_REX2 && (field[-3] & 0x88) == 0x08 : (field[-3] & 0xfb) == 0x48;
-    return is_wide && field[-2] == opcode && is_rip_relative(field[-1]) && site.reloc->addend == -4;
+    return is_wide && field[-2] == opcode && is_bare_displacement(field[-1]) && site.reloc->addend == -4;
 }
 
 static uint32_t tls_sequence_length(RelocSite site)
@@ -192,7 +155,7 @@ static uint32_t tls_sequence_length(RelocSite site)
     case CODE_4_GOTPC32_TLSDESC:
         return is_wide_rip_load(site, type == CODE_4_GOTPC32_TLSDESC, OP_LEA);
     case R_X86_64_TLSDESC_CALL:
-        return has_code(site, 0, CODE("\xff\x10")); // call *(%rax)
+        return has_code(site, 0, CODE(CALL_DESCRIPTOR));
     default:
         return 0;
     }
@@ -206,8 +169,7 @@ static bool use_immediate(RelocSite site, bool has_rex2, uint64_t value)
     uint8_t *field = site.run->output + site.offset;
     unsigned r_bits = has_rex2 ? 0x44 : 0x04;
     field[-3] = (uint8_t)((input[-3] & ~(r_bits | r_bits >> 2)) | (input[-3] & r_bits) >> 2);
-    field[-2] = input[-2] == OP_ADD_LOAD ? OP_ADD_IMMEDIATE : OP_MOV_IMMEDIATE;
-    field[-1] = (uint8_t)(0xc0 | (input[-1] >> 3 & 7));
+    make_operand_immediate(site);
     return store_signed_32(field, value);
 }
 
@@ -220,7 +182,7 @@ static bool rewrite_general_dynamic(RelocSite site, TlsModel model, uint64_t val
     emit(code, model == TLS_LOCAL_EXEC ? CODE(LOAD_THREAD_POINTER "\x48\x8d\x80")
                                        : CODE(LOAD_THREAD_POINTER "\x48\x03\x05"));
     if (is_large)
-        emit(code + 16, CODE("\x66\x0f\x1f\x44\0\0")); // nop
+        emit(code + 16, CODE(SIX_BYTE_NOP));
     return store_signed_32(code + 12, model == TLS_LOCAL_EXEC ? value + (uint64_t)site.reloc->addend + 4
                                                               : value - (site.run->address + start + 16));
 }
@@ -247,7 +209,7 @@ static bool rewrite_tls(const Link *link, RelocSite site, TlsModel model, uint64
         return true;
     }
     if (type == R_X86_64_TLSDESC_CALL) {
-        emit(field, CODE("\x66\x90")); // nop
+        emit(field, CODE(TWO_BYTE_NOP));
         return true;
     }
     if (model == TLS_LOCAL_EXEC)

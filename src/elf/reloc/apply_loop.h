@@ -64,10 +64,11 @@ ALWAYS_INLINE uint32_t apply_tls(const RelocModel *model, const ApplyStep *step,
         if (!model->rewrite_tls(link, step->site, chosen, value))
             report_overflow(link, step->worker, step->site.run, step->site.reloc, value);
     } else if (spec->term != TERM_DESCRIPTOR_CALL) {
-        uint32_t entry = spec->term == TERM_OFFSET_ENTRY   ? slots->tls_offset
-                         : spec->term == TERM_PAIR_ENTRY   ? slots->tls_pair
-                         : spec->term == TERM_MODULE_ENTRY ? table->tls_module
-                                                           : slots->tls_descriptor;
+        uint32_t entry = spec->term == TERM_OFFSET_ENTRY           ? slots->tls_offset
+                         : spec->term == TERM_NEGATED_OFFSET_ENTRY ? slots->negated_tls_offset
+                         : spec->term == TERM_PAIR_ENTRY           ? slots->tls_pair
+                         : spec->term == TERM_MODULE_ENTRY         ? table->tls_module
+                                                                   : slots->tls_descriptor;
         store_term(model, step, spec, spec->base, got_entry_address(link, entry));
     }
     return length;
@@ -96,8 +97,11 @@ ALWAYS_INLINE uint32_t apply_one(const RelocModel *model, const ApplyStep *step,
     case TERM_NONE:
         break;
     case TERM_SYMBOL:
-        if (UNLIKELY(referent->flags & IS_PREEMPTIBLE) &&
-            address_action(link, spec, referent->flags, run->section) == ACTION_SYMBOLIC)
+        if (is_bare_plt_call(model, link, spec, step->site, referent->flags))
+            store_term(model, step, spec, spec->base,
+                       link->slots->symbols.items[referent->slots].plt_address);
+        else if (UNLIKELY(referent->flags & IS_PREEMPTIBLE) &&
+                 address_action(link, spec, referent->flags, run->section) == ACTION_SYMBOLIC)
             store_field(model, step, spec,
                         link->target->has_addends ? 0 : (uint64_t)step->site.reloc->addend);
         else

@@ -30,8 +30,12 @@ ALWAYS_INLINE AddressAction address_action(const Link *link, const RelocSpec *sp
     }
     if (is_pointer && (section->flags & SHF_WRITE))
         return ACTION_SYMBOLIC;
+    if (link->target->dynamic.distance && link->is_pic && spec->base == BASE_PLACE &&
+        spec->size == elf_word_size(link->form) && section->kind != SECTION_EH_FRAME)
+        return ACTION_SYMBOLIC;
+    bool plt_is_callable = !link->is_pic || !link->target->pic_plt_needs_register;
     bool can_stand_in = link->options->kind != OUTPUT_SHARED && (flags & IS_IMPORTED) &&
-                        ((flags & IS_FUNCTION) || link->options->copy_relocs);
+                        (flags & IS_FUNCTION ? plt_is_callable : link->options->copy_relocs);
     if (can_stand_in && (is_relative || !link->is_pic))
         return ACTION_STAND_IN;
     return is_pointer ? ACTION_SYMBOLIC : ACTION_IMPOSSIBLE;
@@ -76,6 +80,8 @@ typedef struct {
     bool big_endian;
     // The commonest types, for which the loops have cases of their own.
     uint32_t common_types[4];
+    // Position-dependent code calls with the relocation for a distance, and takes addresses with another.
+    bool has_bare_calls;
 
     // These look only at the input. The first says whether a TERM_GOT_ENTRY instruction can be made
     // direct. The second says how many relocations the TLS sequence at the site has, or 0 if it is not
@@ -90,13 +96,21 @@ typedef struct {
     RelocBase (*got_entry_base)(RelocSite site);
 } RelocModel;
 
+// Whether a TERM_SYMBOL relocation is a call that needs a PLT entry, but not as the symbol's address.
+ALWAYS_INLINE bool is_bare_plt_call(const RelocModel *model, const Link *link, const RelocSpec *spec,
+                                    RelocSite site, uint32_t flags)
+{
+    return model->has_bare_calls && spec->base == BASE_PLACE && (flags & (IS_PREEMPTIBLE | IS_IFUNC)) &&
+           (flags & (IS_FUNCTION | IS_IFUNC)) && !link->is_pic && (site.run->section->flags & SHF_EXECINSTR);
+}
+
 // The model that a TLS relocation ends up with, and how many relocations that takes.
 ALWAYS_INLINE TlsModel choose_tls_model(const RelocModel *model, const Link *link, const RelocSpec *spec,
                                         RelocSite site, uint32_t flags, uint32_t *length)
 {
     TlsModel best = best_tls_model(link, spec->term == TERM_MODULE_ENTRY ? 0 : flags);
     *length = 1;
-    if (best == TLS_AS_WRITTEN || (best == TLS_INITIAL_EXEC && spec->term == TERM_OFFSET_ENTRY))
+    if (best == TLS_AS_WRITTEN || (best == TLS_INITIAL_EXEC && spec->term < TERM_PAIR_ENTRY))
         return TLS_AS_WRITTEN;
     uint32_t sequence = model->tls_sequence_length(site);
     *length = sequence ? sequence : 1;

@@ -17,14 +17,21 @@ typedef enum {
     TERM_NEGATED_THREAD_OFFSET,
     TERM_MODULE_OFFSET, // from the start of the module's block
     TERM_OFFSET_ENTRY,  // initial-exec: a GOT entry with the thread offset
-    TERM_PAIR_ENTRY,    // general-dynamic: two with the module and the module offset
-    TERM_MODULE_ENTRY,  // local-dynamic: the pair for this module's block
+    TERM_NEGATED_OFFSET_ENTRY,
+    TERM_PAIR_ENTRY,   // general-dynamic: two with the module and the module offset
+    TERM_MODULE_ENTRY, // local-dynamic: the pair for this module's block
     TERM_DESCRIPTOR_ENTRY,
     TERM_DESCRIPTOR_CALL, // only marks an instruction
 } RelocTerm;
 
 typedef enum { BASE_NONE, BASE_PLACE, BASE_GOT } RelocBase;
-typedef enum { CHECK_NONE, CHECK_SIGNED, CHECK_UNSIGNED, CHECK_EITHER } RelocCheck;
+typedef enum {
+    CHECK_NONE,
+    CHECK_SIGNED,
+    CHECK_UNSIGNED,
+    CHECK_EITHER,
+    CHECK_WRAPPING, // the rest of a 32-bit address is all zeros or all ones, as real-mode code in a ROM needs
+} RelocCheck;
 
 typedef struct {
     const char *name;
@@ -69,6 +76,8 @@ ALWAYS_INLINE bool reloc_value_fits(const RelocSpec *spec, uint64_t value)
     if (spec->check == CHECK_NONE)
         return true;
     uint64_t half = (uint64_t)1 << (8 * spec->size - 1);
+    if (spec->check == CHECK_WRAPPING)
+        return (uint32_t)(value + 2 * half) < 4 * half;
     return spec->check == CHECK_SIGNED     ? value + half < 2 * half
            : spec->check == CHECK_UNSIGNED ? value < 2 * half
                                            : value + half < 3 * half;

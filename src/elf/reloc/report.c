@@ -65,7 +65,9 @@ void report_overflow(const Link *link, Worker *worker, const RelocRun *run, cons
                "%s: relocation %s out of range: %" PRId64 " is not in [%" PRId64 ", %" PRId64
                "]; references %s%s",
                section_location(link, arena, run->section, reloc->offset), spec->name, (int64_t)value,
-               spec->check == CHECK_UNSIGNED ? 0 : -half,
+               spec->check == CHECK_UNSIGNED   ? 0
+               : spec->check == CHECK_WRAPPING ? -2 * half
+                                               : -half,
                spec->check == CHECK_SIGNED ? half - 1 : 2 * half - 1, symbol, definer);
 }
 

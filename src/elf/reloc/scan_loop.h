@@ -76,6 +76,8 @@ ALWAYS_INLINE uint32_t scan_tls(const RelocModel *model, const ScanStep *step, c
         report_needs_pic(link, step->worker, run, reloc);
     else if (spec->term == TERM_MODULE_ENTRY)
         set_once(&link->scanner->needs_tls_module);
+    else if (spec->term == TERM_NEGATED_OFFSET_ENTRY)
+        scan_need(step, NEEDS_NEGATED_TLS_OFFSET);
     else if (spec->term != TERM_DESCRIPTOR_CALL)
         scan_need(step, chosen == TLS_INITIAL_EXEC || spec->term == TERM_OFFSET_ENTRY ? NEEDS_TLS_OFFSET
                         : spec->term == TERM_PAIR_ENTRY                               ? NEEDS_TLS_PAIR
@@ -111,6 +113,8 @@ ALWAYS_INLINE uint32_t scan_one(const RelocModel *model, const ScanStep *step, c
     if (UNLIKELY(step->flags & IS_TLS) && spec->term != TERM_NONE && spec->term != TERM_SIZE)
         report_reloc(link, step->worker, run, step->site.reloc,
                      "cannot refer to a thread-local (TLS) symbol");
+    else if (spec->term == TERM_SYMBOL && is_bare_plt_call(model, link, spec, step->site, step->flags))
+        scan_need(step, NEEDS_PLT);
     else if (spec->term == TERM_SYMBOL)
         scan_address(step, spec, counts);
     else if (spec->term == TERM_GOT_ENTRY)

@@ -20,7 +20,8 @@ ALWAYS_INLINE AddressAction action_for(const Link *link, const InputFile *file, 
                                        const ElfReloc *reloc)
 {
     const RelocSpec *spec = reloc_spec(link->target->relocs, reloc->type);
-    if (spec->term != TERM_SYMBOL || spec->base != BASE_NONE || reloc->symbol >= file->symbol_count)
+    if (spec->term != TERM_SYMBOL || (spec->base != BASE_NONE && !link->target->dynamic.distance) ||
+        reloc->symbol >= file->symbol_count)
         return ACTION_STATIC;
     uint32_t flags =
         reloc->symbol >= file->first_global
@@ -39,10 +40,13 @@ ALWAYS_INLINE void walk_section(const Link *link, Worker *worker, const InputSec
         AddressAction action = action_for(link, file, section, reloc);
         uint64_t offset = last_word ? last_word - reloc->offset : reloc->offset;
         if (action == ACTION_RELATIVE)
-            visit(context, offset, 0,
+            visit(context, offset, link->target->dynamic.relative, 0,
                   find_referent(link, file, reloc->symbol, reloc->addend).address + (uint64_t)reloc->addend);
         else if (action == ACTION_SYMBOLIC)
-            visit(context, offset, file_global(file, reloc->symbol), (uint64_t)reloc->addend);
+            visit(context, offset,
+                  reloc->type == link->target->dynamic.distance ? reloc->type
+                                                                : link->target->dynamic.absolute,
+                  file_global(file, reloc->symbol), (uint64_t)reloc->addend);
     }
 }
 
@@ -119,7 +123,8 @@ typedef struct {
     bool wants_symbolic, is_packed;
 } RelocWriter;
 
-ALWAYS_INLINE void write_reloc(void *context, uint64_t offset, SymbolId symbol, uint64_t addend)
+ALWAYS_INLINE void write_reloc(void *context, uint64_t offset, uint32_t type, SymbolId symbol,
+                               uint64_t addend)
 {
     RelocWriter *writer = context;
     const Link *link = writer->link;
@@ -127,7 +132,7 @@ ALWAYS_INLINE void write_reloc(void *context, uint64_t offset, SymbolId symbol, 
         (writer->is_packed && !symbol && offset % elf_word_size(link->form) == 0))
         return;
     ElfReloc reloc = {.offset = writer->section_address + offset,
-                      .type = symbol ? link->target->dynamic.absolute : link->target->dynamic.relative,
+                      .type = type,
                       .symbol = dynamic_symbol_index(link, symbol),
                       .addend = (int64_t)addend};
     elf_encode_reloc(link->form, link->target->has_addends, &reloc, writer->next);

@@ -14,7 +14,8 @@ void tally_dynamic_relocs(const Link *link, Worker *worker, const InputFile *fil
 void write_dynamic_relocs(const Link *link, Worker *worker, const InputFile *file, Share share, uint8_t *to);
 
 // Calls `visit` for each relocation that one section leaves. For a relative one `symbol` is 0.
-typedef void (*DynamicRelocVisitor)(void *context, uint64_t offset, SymbolId symbol, uint64_t addend);
+typedef void (*DynamicRelocVisitor)(void *context, uint64_t offset, uint32_t type, SymbolId symbol,
+                                    uint64_t addend);
 void visit_dynamic_relocs(const Link *link, Worker *worker, const InputSection *section,
                           DynamicRelocVisitor visit, void *context);
 

@@ -82,13 +82,13 @@ static void walk_tls_entries(Walk *walk, const Slots *slots, uint32_t flags)
     const DynamicRelocTypes *types = &link->target->dynamic;
     SymbolId import = flags & IS_PREEMPTIBLE ? slots->id : 0;
     uint64_t offset = !import && (flags & IS_DEFINED) ? slots->binding->address - link->tls_address : 0;
-    if (flags & NEEDS_TLS_OFFSET) {
-        if (import || link->options->kind == OUTPUT_SHARED)
-            visit_got(walk, slots->tls_offset, offset, types->tls_thread_offset, import);
-        else
-            visit_got(walk, slots->tls_offset, link->tls_address + offset - link->slots->thread_pointer, 0,
-                      0);
-    }
+    bool is_known = !import && link->options->kind != OUTPUT_SHARED;
+    uint64_t thread_offset = is_known ? link->tls_address + offset - link->slots->thread_pointer : offset;
+    if (flags & NEEDS_TLS_OFFSET)
+        visit_got(walk, slots->tls_offset, thread_offset, is_known ? 0 : types->tls_thread_offset, import);
+    if (flags & NEEDS_NEGATED_TLS_OFFSET)
+        visit_got(walk, slots->negated_tls_offset, -thread_offset,
+                  is_known ? 0 : types->tls_negated_thread_offset, import);
     if (flags & NEEDS_TLS_PAIR)
         walk_tls_pair(walk, slots->tls_pair, offset, import);
     if (flags & NEEDS_TLS_DESCRIPTOR) {
@@ -110,7 +110,7 @@ static void walk_words(Walk *walk)
         uint64_t got_plt = (uint64_t)slots->got_plt * table->word_size;
         if (flags & NEEDS_GOT)
             walk_address_entry(walk, slots, flags);
-        if (flags & (NEEDS_TLS_OFFSET | NEEDS_TLS_PAIR | NEEDS_TLS_DESCRIPTOR))
+        if (flags & (NEEDS_TLS_OFFSET | NEEDS_NEGATED_TLS_OFFSET | NEEDS_TLS_PAIR | NEEDS_TLS_DESCRIPTOR))
             walk_tls_entries(walk, slots, flags);
         if (slots->plt_kind == PLT_LAZY)
             visit(walk, (Word){SYNTHETIC_GOT_PLT, got_plt, walk->contents ? plt_lazy_address(link, slots) : 0,

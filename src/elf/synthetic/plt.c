@@ -8,6 +8,17 @@ static uint64_t jump_size(const Link *link)
     return link->slots->has_landing_pads ? hooks->jump_size_with_landing_pad : hooks->jump_size;
 }
 
+static bool is_unaided(const Link *link, const Slots *slots)
+{
+    return link->target->pic_plt_needs_register && link->is_pic && slots->plt_kind == PLT_IFUNC &&
+           (RELAXED(slots->binding->flags) & NEEDS_CANONICAL_PLT);
+}
+
+uint32_t plt_jump_positions(const Link *link, const Slots *slots)
+{
+    return is_unaided(link, slots) ? (uint32_t)(link->target->plt->unaided_jump_size / jump_size(link)) : 1;
+}
+
 void size_plt(Link *link)
 {
     const SlotTable *table = link->slots;
@@ -63,7 +74,9 @@ void write_plt(const Link *link, Worker *worker, SyntheticKind kind, uint8_t *to
                             ? got_entry_address(link, slots->got)
                             : table->got_base + (uint64_t)slots->got_plt * table->word_size;
         PltStub stub = {to + (address - start), address, slot, start, slots->plt};
-        reaches &= (is_lazy ? hooks->write_lazy_entry : hooks->write_jump)(link, &stub);
+        reaches &= (is_lazy                   ? hooks->write_lazy_entry
+                    : is_unaided(link, slots) ? hooks->write_unaided_jump
+                                              : hooks->write_jump)(link, &stub);
     }
     if (!reaches)
         diag_error(worker, 0, "%s is too far from the GOT", section_name(link, link_synthetic(link, kind)));

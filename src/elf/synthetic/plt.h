@@ -18,12 +18,17 @@ typedef struct {
 struct PltHooks {
     uint8_t header_size, entry_size;
     uint8_t jump_size, jump_size_with_landing_pad;
-    uint8_t lazy_offset; // where an entry without a landing pad goes on while its slot is unresolved
+    uint8_t unaided_jump_size; // a multiple of both
+    uint8_t lazy_offset;       // where an entry without a landing pad goes on while its slot is unresolved
     bool (*write_header)(const Link *link, const PltStub *stub);
     bool (*write_lazy_entry)(const Link *link, const PltStub *stub);
     bool (*write_jump)(const Link *link, const PltStub *stub);
+    // For a target with pic_plt_needs_register: a jump that any caller can use, to be an IFUNC's address.
+    bool (*write_unaided_jump)(const Link *link, const PltStub *stub);
 };
 
+// How many positions in .plt.got the symbol's entry takes.
+uint32_t plt_jump_positions(const Link *link, const Slots *slots);
 void size_plt(Link *link);
 
 // Where calls to the symbol go.

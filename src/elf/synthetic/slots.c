@@ -128,16 +128,19 @@ static void add_slots(Link *link, Slots slots)
         slots.got = take(&table->got_count, 1);
     if (flags & NEEDS_TLS_OFFSET)
         slots.tls_offset = take(&table->got_count, 1);
+    if (flags & NEEDS_NEGATED_TLS_OFFSET)
+        slots.negated_tls_offset = take(&table->got_count, 1);
     if (flags & NEEDS_TLS_PAIR)
         slots.tls_pair = take(&table->got_count, 2);
     if (flags & NEEDS_TLS_DESCRIPTOR)
         slots.tls_descriptor = take(&table->got_count, 2);
-    table->uses_static_tls |= (flags & NEEDS_TLS_OFFSET) != 0;
+    table->uses_static_tls |= (flags & (NEEDS_TLS_OFFSET | NEEDS_NEGATED_TLS_OFFSET)) != 0;
     if (flags & NEEDS_PLT) {
         // The GOT entry of a canonical symbol leads back to the PLT, so the PLT cannot go through it.
         bool can_share_entry = (flags & NEEDS_GOT) && !(flags & NEEDS_CANONICAL_PLT);
         slots.plt_kind = can_share_entry ? PLT_INDIRECT : flags & IS_IFUNC ? PLT_IFUNC : PLT_LAZY;
-        slots.plt = take(slots.plt_kind == PLT_LAZY ? &table->lazy_count : &table->jump_count, 1);
+        slots.plt = slots.plt_kind == PLT_LAZY ? take(&table->lazy_count, 1)
+                                               : take(&table->jump_count, plt_jump_positions(link, &slots));
     }
     slots.binding->slots = table->symbols.count;
     VEC_PUSH(link->arena, &table->symbols, slots);

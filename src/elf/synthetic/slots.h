@@ -17,7 +17,7 @@ typedef struct {
     uint32_t index;
     SymbolId id; // 0 for a local symbol
     // Positions in .got, for those that the binding's flags ask for.
-    uint32_t got, tls_offset, tls_pair, tls_descriptor;
+    uint32_t got, tls_offset, negated_tls_offset, tls_pair, tls_descriptor;
     PltKind plt_kind;
     uint32_t plt;     // position among the lazy entries, or else in .plt.got
     uint32_t got_plt; // position in .got.plt
