@@ -110,8 +110,11 @@ static bool place_in_load(FileCursor *cursor, PlannedSegment *segment, PlannedSe
 {
     ElfSegment *header = &segment->header;
     OutputSection *output = &section->output;
-    if (is_thread_local(section) && !has_contents(section))
+    if (is_thread_local(section) && !has_contents(section)) {
+        section->has_file_offset = true;
+        output->file_offset = header->offset + (output->address - header->address);
         return true;
+    }
     // The file holds the image as it is loaded, which only overlays may set apart from how it runs.
     uint64_t from_start = output->address - header->address;
     uint64_t in_image = has_contents(section) ? output->load_address - header->load_address : from_start;
@@ -149,7 +152,7 @@ static bool place_load(FileCursor *cursor, PlannedSegment *segment)
             return false;
     uint64_t file_end = segment->header.offset + segment->header.file_size;
     VEC_EACH (section, &segment->sections)
-        if (!has_contents(*section))
+        if (!has_contents(*section) && !is_thread_local(*section))
             (*section)->output.file_offset = min_u64((*section)->output.file_offset, file_end);
     return true;
 }
@@ -187,7 +190,6 @@ static bool place_loads(FileCursor *cursor)
 static bool place_other_sections(FileCursor *cursor, bool allocated)
 {
     const PlannedSection *first_thread_local = NULL;
-    uint64_t previous_end = cursor->headers_end;
     VEC_EACH (entry, &cursor->layout->sections) {
         PlannedSection *section = *entry;
         OutputSection *output = &section->output;
@@ -200,18 +202,12 @@ static bool place_other_sections(FileCursor *cursor, bool allocated)
         } else if (!section->has_file_offset && first_thread_local && is_thread_local(section)) {
             const OutputSection *first = &first_thread_local->output;
             output->file_offset = first->file_offset + (output->address - first->address);
-        } else if (!section->has_file_offset && is_thread_local(section)) {
-            const PlannedSection *next = section->after;
-            bool shares_segment = next && next->output.address - output->address < next->output.file_offset;
-            output->file_offset = shares_segment
-                                      ? next->output.file_offset - (next->output.address - output->address)
-                                      : congruent_offset(previous_end, output->address, output->alignment);
         } else if (!section->has_file_offset) {
-            output->file_offset = cursor->end;
+            uint64_t alignment = is_thread_local(section) ? output->alignment : 1;
+            output->file_offset = congruent_offset(cursor->end, output->address, alignment);
         }
         if (is_thread_local(section) && !first_thread_local)
             first_thread_local = section;
-        previous_end = output->file_offset + (has_contents(section) ? output->size : 0);
     }
     return true;
 }
@@ -262,7 +258,9 @@ static void cover_relro(const Layout *layout, ElfSegment *header)
         if (load->type != PT_LOAD || start >= layout->relro_end || start - load->address >= load->memory_size)
             continue;
         uint64_t skipped = start - load->address, size = layout->relro_end - start;
-        load->memory_size = max_u64(load->memory_size, skipped + size);
+        // Every page that the loader protects must be mapped.
+        if (align_up(load->address + load->memory_size, layout->common_page_size) < layout->relro_end)
+            load->memory_size = skipped + size;
         header->offset = load->offset + skipped;
         header->address = start;
         header->load_address = load->load_address + skipped;

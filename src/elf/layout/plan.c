@@ -361,13 +361,20 @@ static void insert_steps(Link *link, const Insertion *insertion)
             break;
         previous_section = step;
     }
-    if (!step)
+    if (!step) {
         script_error(link->worker, insertion->statement->position,
                      "cannot insert %s '%s': there is no such output section",
                      insert->before ? "before" : "after", insert->section);
-    else if (insertion->steps.first)
-        splice_steps(layout, step_to_follow(layout, insert->before ? previous_section : step),
-                     insertion->steps);
+        return;
+    }
+    Step *previous = step_to_follow(layout, insert->before ? previous_section : step);
+    // What goes just before writable data must stay writable.
+    for (Step *next = previous; insert->before && next && next != step; next = next->next)
+        if (next->kind == STEP_ASSIGN &&
+            next->statement->assignment.value->kind == EXPR_DATA_SEGMENT_RELRO_END)
+            previous = next;
+    if (insertion->steps.first)
+        splice_steps(layout, previous, insertion->steps);
 }
 
 Step *step_to_follow(const Layout *layout, Step *section_step)

@@ -186,10 +186,13 @@ static void plan_loads(Link *link, bool load_headers)
     PlannedSegment *segment = NULL;
     const PlannedSection *last = NULL;
     uint64_t flags = 0;
+    bool has_thread_storage = false;
     VEC_EACH (entry, &layout->by_load_address) {
         PlannedSection *section = *entry;
-        // Zero-filled thread-local data is not in the image.
-        if (is_thread_local(section) && !has_contents(section))
+        // Zero-filled thread-local data is not in the image, but PT_TLS should start within a segment.
+        bool is_needless = has_thread_storage || entry == VEC_LAST(&layout->by_load_address);
+        has_thread_storage |= is_thread_local(section);
+        if (is_thread_local(section) && !has_contents(section) && is_needless)
             continue;
         if (!last || needs_new_load(link, last, flags, section)) {
             segment = add_segment(link, PT_LOAD);

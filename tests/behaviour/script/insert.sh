@@ -4,10 +4,10 @@ int printf(const char *, ...);
 extern const int table_start[], table_end[];
 __attribute__((section(".rodata.table.2"), used)) static const int second = 2;
 __attribute__((section(".rodata.table.1"), used)) static const int first = 1;
-__attribute__((section(".early"))) int early = 7;
+__attribute__((section(".early"))) int early = 6;
 int main(void) {
     for (const int *entry = table_start; entry != table_end; entry++) printf("%d ", *entry);
-    printf("%d\n", early);
+    printf("%d\n", ++*(volatile int *)&early);
 }
 EOF
 cat >extra.ld <<'EOF'
@@ -21,3 +21,8 @@ holds "$(section_field exe-pie .early address) < $(section_field exe-pie .data a
 echo 'SECTIONS { .early : { *(.early) } } INSERT AFTER .nowhere;' >lost.ld
 fails cc -o exe main.o -T lost.ld
 says .nowhere
+
+if linker_is veld; then
+    link_c exe main.o -T extra.ld -Wl,-z,relro,-z,now
+    prints '1 2 7' ./exe
+fi
