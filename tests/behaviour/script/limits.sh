@@ -1,4 +1,4 @@
-# Scripts that GNU ld warns of, or tries to obey at any cost.
+# Scripts that veld refuses where GNU ld may not.
 veld_only
 compile parts.s <<<'.text; .globl _start; _start: .zero 0x20; .data; .zero 0x20'
 # refuses SCRIPT TEXT...
@@ -14,3 +14,6 @@ refuses 'SECTIONS { .text : { *(.text) . += 1 << 40; } }' 'too large'
 refuses 'SECTIONS { .text : { *(.text) . += 1 << 62; } }' 'too large'
 refuses 'SECTIONS { .text 0xfffffffffffffff0 : { *(.text) } }' 'does not fit'
 refuses 'a = b; b = a;' 'undefined symbol'
+
+compile parts.s <<<'.text; .globl _start, chosen; .type chosen, %gnu_indirect_function; _start: chosen: .zero 4'
+refuses 'other = chosen;' "'other'" IFUNC
