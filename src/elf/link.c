@@ -4,6 +4,7 @@
 #include "base/trace.h"
 #include "elf/input/inputs.h"
 #include "elf/layout/layout.h"
+#include "elf/relocatable/object.h"
 #include "elf/report/map.h"
 #include "elf/report/stats.h"
 #include "elf/resolve/exports.h"
@@ -65,12 +66,33 @@ static bool run_stages(Link *link)
            && write_link_map(link) && stage(link, "write", write_output);
 }
 
+static bool resolve_for_object(Link *link)
+{
+    return object_prepare(link) && resolve(link);
+}
+
+static bool bind_for_object(Link *link)
+{
+    internal_file_init(link);
+    scanner_init(link);
+    return layout_define_symbols(link) && bind_symbols(link) && object_leave_symbols_open(link);
+}
+
+// The same for -r.
+static bool run_object_stages(Link *link)
+{
+    return stage(link, "open inputs", open_inputs) && stage(link, "resolve", resolve_for_object) &&
+           stage(link, "bind", bind_for_object) && stage(link, "collect and scan", scan_sections) &&
+           stage(link, "merge", merge) && stage(link, "size tables", object_size_tables) &&
+           stage(link, "layout", object_lay_out) && stage(link, "addresses", object_place_symbols) &&
+           write_link_map(link) && stage(link, "write", write_output);
+}
+
 static bool refuse_unbuilt_options(Worker *worker, const Options *options)
 {
-    const char *option = options->kind == OUTPUT_RELOCATABLE ? "-r"
-                         : options->emit_relocs              ? "--emit-relocs"
-                         : options->incremental              ? "--incremental"
-                                                             : NULL;
+    const char *option = options->emit_relocs   ? "--emit-relocs"
+                         : options->incremental ? "--incremental"
+                                                : NULL;
     return !option || diag_error(worker, 0, "unsupported option: %s (not built yet)", option);
 }
 
@@ -96,7 +118,7 @@ static bool link_with_retries(Worker *worker, void *context)
         *link = *blank;
         link->got_relaxation = level;
         link->worker_states = NEW_ARRAY(&worker->arena, WorkerState, worker->runtime->worker_count);
-        bool linked = run_stages(link);
+        bool linked = link_is_relocatable(link) ? run_object_stages(link) : run_stages(link);
         if (linked && options->stats)
             print_stats(link);
         if (linked || worker->runtime->error_count || !link->slots || !link->slots->relaxed_too_far)

@@ -316,6 +316,7 @@ typedef struct Merger Merger;
 typedef struct SlotTable SlotTable;
 typedef struct Scanner Scanner;
 typedef struct Tables Tables;
+typedef struct KeptRelocs KeptRelocs;
 
 // What each worker keeps from task to task.
 typedef struct {
@@ -360,6 +361,7 @@ struct Link {
     Merger *merger;
     SlotTable *slots;
     Tables *tables;
+    KeptRelocs *kept_relocs; // for -r and --emit-relocs
 
     // Filled by layout. Entry 0 of `outputs` is the null section. Allocated sections come in script
     // order, then the others. The writer appends .symtab, .strtab and .shstrtab.
@@ -370,6 +372,11 @@ struct Link {
     uint64_t contents_end; // the file offset after the last section that layout placed
     uint64_t tls_address, tls_size, tls_alignment; // of PT_TLS; the alignment is 1 without one
 };
+
+static inline bool link_is_relocatable(const Link *link)
+{
+    return link->options->kind == OUTPUT_RELOCATABLE;
+}
 
 static inline Symbol *link_symbol(const Link *link, SymbolId id)
 {

@@ -152,8 +152,7 @@ static void apply_special_name(SectionReader *reader, InputSection *section, con
         if ((section->flags & SHF_ALLOC) && is_c_identifier(name))
             VEC_PUSH(&reader->worker->arena, &reader->file->bounded_sections, section->index);
     } else if (name[1] == 'e' && same_text(name, ".eh_frame")) {
-        if (section->kind == SECTION_REGULAR && (section->flags & SHF_ALLOC) &&
-            reader->link->options->kind != OUTPUT_RELOCATABLE) {
+        if (section->kind == SECTION_REGULAR && (section->flags & SHF_ALLOC)) {
             section->kind = SECTION_EH_FRAME;
             reader->file->frame_section_count++;
         }

@@ -108,8 +108,10 @@ static bool parse_records(const Parser *parser)
         while (next_reloc < section->reloc_count && part->relocs[next_reloc].offset < offset + size)
             next_reloc++;
         record.reloc_count = next_reloc - record.first_reloc;
-        if (size == 4) // a terminator; the output gets its own
+        if (size == 4) { // the output gets its own
+            frames->has_terminator = true;
             continue;
+        }
         uint64_t id = load_uint(section->data + offset + ID_OFFSET, 4, big_endian);
         if (id && !add_fde(parser, record, id))
             return false;
@@ -276,6 +278,8 @@ static void write_function_address(const Link *link, Worker *worker, const Reloc
     const RelocSpec *spec = reloc_spec(link->target->relocs, run->relocs[0].type);
     uint64_t value =
         fde_function_address(link, fde) - (spec->base == BASE_PLACE ? run->address + FUNCTION_OFFSET : 0);
+    if (UNLIKELY(link_is_relocatable(link)))
+        value = link->target->has_addends ? 0 : fde_function_address(link, fde);
     if (UNLIKELY(!reloc_value_fits(spec, value)))
         report_overflow(link, worker, run, &run->relocs[0], value);
     store_uint(run->output + FUNCTION_OFFSET, value, spec->size, link->form.big_endian);

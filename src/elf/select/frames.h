@@ -39,6 +39,7 @@ struct FrameData {
     VEC(FrameSection) parts;
     VEC(Cie) cies;
     VEC(Fde) fdes; // after trimming, only the live ones
+    bool has_terminator;
 };
 
 // Reads a file's records, once its COMDAT groups are decided. Any thread, one to a file.

@@ -145,8 +145,7 @@ static void visit_section(const Link *link, Worker *worker, InputSection *sectio
     const InputFile *file = link->files[section->file];
     if (UNLIKELY(section->traits & TRAIT_HAS_DEPENDENTS))
         mark_dependents(link, worker, file, section);
-    if (section->kind != SECTION_REGULAR || !(section->flags & SHF_ALLOC) ||
-        link->options->kind == OUTPUT_RELOCATABLE)
+    if (section->kind != SECTION_REGULAR || !(section->flags & SHF_ALLOC))
         return;
     if (section->reloc_count) {
         RelocRun run = {file,

@@ -2,11 +2,12 @@
 
 #include "elf/input/shared.h"
 #include "elf/reloc/referent.h"
+#include "elf/relocatable/kept.h"
+#include "elf/relocatable/symbols.h"
 #include "elf/synthetic/internal.h"
 #include "elf/synthetic/slots.h"
 
 #define LOOK_AHEAD 8
-#define OMITTED SHARE_COUNT
 
 // ---- Entries ----
 
@@ -90,7 +91,12 @@ static Share global_share(const Link *link, uint32_t flags)
     if (flags & IS_DEFINED)
         return flags & (IS_HIDDEN | IS_FORCED_LOCAL) ? SHARE_LOCAL_SYMBOLS : SHARE_GLOBAL_SYMBOLS;
     bool is_used = (flags & WAS_REACHED) || ((flags & IS_PREEMPTIBLE) && !link->options->gc_sections);
-    return is_used && !(flags & (IS_DISCARDED | IS_HIDDEN)) ? SHARE_GLOBAL_SYMBOLS : OMITTED;
+    return is_used && !(flags & (IS_DISCARDED | IS_HIDDEN)) ? SHARE_GLOBAL_SYMBOLS : SHARE_OMITTED;
+}
+
+Share global_symbol_share(const Link *link, uint32_t flags)
+{
+    return global_share(link, flags);
 }
 
 Bytes owned_symbol_name(const Link *link, const InputFile *file, const OwnedSymbol *owned)
@@ -120,13 +126,13 @@ static uint64_t listed_name_size(const Link *link, const InputFile *file, const 
 void tally_global_symbol(const Link *link, const InputFile *file, const OwnedSymbol *owned, uint32_t flags)
 {
     Share share = global_share(link, flags);
-    if (share == OMITTED)
+    if (share == SHARE_OMITTED)
         return;
     file->tally->size[share]++;
     file->tally->size[SHARE_SYMBOL_NAMES] += listed_name_size(link, file, owned);
 }
 
-static bool keeps_local(const Link *link, const InputFile *file, uint32_t index)
+static bool keeps_local(const Link *link, const InputFile *file, uint32_t index, const bool *needed)
 {
     const ElfSymbol *symbol = &file->symbols[index];
     if (elf_symbol_type(symbol) == STT_SECTION || !symbol->name)
@@ -135,6 +141,8 @@ static bool keeps_local(const Link *link, const InputFile *file, uint32_t index)
     if (section ? !section_is_live(section) : symbol->section != SHN_ABS)
         return false;
     DiscardMode discard = link->options->discard;
+    if (UNLIKELY(needed) && (needed[index] || discard == DISCARD_ALL))
+        return needed[index];
     bool drops_temporary = discard == DISCARD_TEMPORARY ||
                            (discard == DISCARD_DEFAULT && section && section->kind == SECTION_MERGE);
     const char *name = file_symbol_name(file, index);
@@ -143,14 +151,15 @@ static bool keeps_local(const Link *link, const InputFile *file, uint32_t index)
 
 void tally_local_symbols(const Link *link, Worker *worker, const InputFile *file)
 {
-    if (link->options->discard == DISCARD_ALL || file->just_symbols)
+    const bool *needed = keeps_relocations(link) ? find_needed_locals(link, worker, file) : NULL;
+    if ((link->options->discard == DISCARD_ALL && !needed) || file->just_symbols)
         return;
     FileTally *tally = file->tally;
     KeptLocal *kept = scratch_get(&worker->arena, &worker_state(link, worker)->temporary,
                                   file->first_global * sizeof *kept);
     uint32_t count = 0;
     for (uint32_t i = 1; i < file->first_global; i++) {
-        if (keeps_local(link, file, i)) {
+        if (keeps_local(link, file, i, needed)) {
             __builtin_prefetch(file_symbol_name(file, i));
             note_gnu_symbol(link, &file->symbols[i]);
             kept[count++].index = i;
@@ -194,18 +203,20 @@ ALWAYS_INLINE void put_share(const Link *link, const InputFile *file, Share shar
     }
     if (share == SHARE_LOCAL_SYMBOLS && tally->size[share] == tally->local_count)
         return;
+    bool is_object = link_is_relocatable(link);
     for (uint32_t i = 0; i < file->owned_count; i++) {
         const OwnedSymbol *owned = &file->owned[i];
         if (i + LOOK_AHEAD < file->owned_count)
             __builtin_prefetch(&link->bindings[owned[LOOK_AHEAD].id]);
         Share its_share = global_share(link, RELAXED(link->bindings[owned->id].flags));
         if (its_share == share) {
-            OutputSymbol symbol = describe_owned_symbol(link, file, owned);
+            OutputSymbol symbol = is_object ? describe_object_symbol(link, file, owned)
+                                            : describe_owned_symbol(link, file, owned);
             if (share == SHARE_LOCAL_SYMBOLS)
                 symbol.entry.info = elf_symbol_info(STB_LOCAL, elf_symbol_type(&symbol.entry));
             to = put_symbol(link, &symbol, name, sections_only, to);
         }
-        name += its_share == OMITTED ? 0 : listed_name_size(link, file, owned);
+        name += its_share == SHARE_OMITTED ? 0 : listed_name_size(link, file, owned);
     }
 }
 
@@ -240,7 +251,7 @@ void write_symbol_names(const Link *link, Worker *worker, const InputFile *file,
             __builtin_prefetch(&link->bindings[owned[LOOK_AHEAD].id]);
             __builtin_prefetch(file_symbol_name(file, owned[LOOK_AHEAD].index));
         }
-        if (global_share(link, RELAXED(link->bindings[owned->id].flags)) == OMITTED)
+        if (global_share(link, RELAXED(link->bindings[owned->id].flags)) == SHARE_OMITTED)
             continue;
         Bytes name = owned_symbol_name(link, file, owned);
         const char *version = version_suffix(link, file, owned);

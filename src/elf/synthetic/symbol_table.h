@@ -15,6 +15,10 @@ OutputSymbol describe_owned_symbol(const Link *link, const InputFile *file, cons
 // The name as its file spells it, with any version.
 Bytes owned_symbol_name(const Link *link, const InputFile *file, const OwnedSymbol *owned);
 
+// Which part of .symtab lists a global with these flags, if any.
+#define SHARE_OMITTED SHARE_COUNT
+Share global_symbol_share(const Link *link, uint32_t flags);
+
 // Any thread, one to a file.
 void tally_local_symbols(const Link *link, Worker *worker, const InputFile *file);
 void tally_global_symbol(const Link *link, const InputFile *file, const OwnedSymbol *owned, uint32_t flags);

@@ -24,9 +24,14 @@ static void size_relocation_sections(Link *link)
                       (got[GOT_RELOCS_LAZY] + got[GOT_RELOCS_IFUNC]) * size, NULL);
 }
 
-bool size_synthetic_sections(Link *link)
+void add_linker_comment(Link *link)
 {
     static const char comment[] = "Linker: veld v" VELD_VERSION;
+    synthetic_use(link, SYNTHETIC_COMMENT, sizeof comment, comment);
+}
+
+bool size_synthetic_sections(Link *link)
+{
     link->tables = NEW(link->arena, Tables);
     merge_properties(link);
     if (!plan_copies(link) || !tally_files(link))
@@ -35,7 +40,7 @@ bool size_synthetic_sections(Link *link)
     size_relocation_sections(link);
     size_frame_index(link);
     size_build_id(link);
-    synthetic_use(link, SYNTHETIC_COMMENT, sizeof comment, comment);
+    add_linker_comment(link);
     if (link->is_dynamic) {
         link->tables->dynamic_symbols = NEW(link->arena, DynamicSymbols);
         dynamic_string(link, "");

@@ -111,7 +111,8 @@ static void assign_file_addresses(void *context, Worker *worker, uint32_t positi
 
 void assign_symbol_addresses(Link *link)
 {
-    place_slot_tables(link);
+    if (link->slots)
+        place_slot_tables(link);
     parallel_for(link->worker, "symbol addresses", link->tables->files.count, assign_file_addresses, link);
     if (link->is_dynamic)
         order_dynamic_symbols(link);

@@ -1,5 +1,7 @@
 #include "elf/write/image.h"
 
+#include "elf/relocatable/kept.h"
+#include "elf/relocatable/object.h"
 #include "elf/resolve/symbols.h"
 #include "elf/synthetic/symbol_table.h"
 
@@ -26,27 +28,30 @@ static void add_symbol_table(Link *link, PartList *parts)
 {
     const uint64_t *total = link->tables->total;
     uint32_t entry_size = elf_symbol_size(link->form);
-    uint64_t count = 1 + total[SHARE_LOCAL_SYMBOLS] + total[SHARE_GLOBAL_SYMBOLS];
+    uint64_t first = 1 + (uint64_t)leading_symbol_count(link);
+    uint64_t count = first + total[SHARE_LOCAL_SYMBOLS] + total[SHARE_GLOBAL_SYMBOLS];
     bool needs_large_indices = link->outputs.count > SHN_LORESERVE;
 
     OutputSection *table = append_output_section(link, ".symtab", SHT_SYMTAB, count * entry_size,
                                                  elf_word_size(link->form), entry_size);
-    uint64_t globals = add_shares(link, parts, table->file_offset + entry_size, SHARE_LOCAL_SYMBOLS,
+    uint64_t globals = add_shares(link, parts, table->file_offset + first * entry_size, SHARE_LOCAL_SYMBOLS,
                                   entry_size, write_symbols);
     add_shares(link, parts, globals, SHARE_GLOBAL_SYMBOLS, entry_size, write_symbols);
+    OutputSection *indices = NULL;
     if (needs_large_indices) {
-        OutputSection *indices =
-            append_output_section(link, ".symtab_shndx", SHT_SYMTAB_SHNDX, 4 * count, 4, 4);
+        indices = append_output_section(link, ".symtab_shndx", SHT_SYMTAB_SHNDX, 4 * count, 4, 4);
         indices->link = table->index;
-        globals =
-            add_shares(link, parts, indices->file_offset + 4, SHARE_LOCAL_SYMBOLS, 4, write_symbol_sections);
+        globals = add_shares(link, parts, indices->file_offset + 4 * first, SHARE_LOCAL_SYMBOLS, 4,
+                             write_symbol_sections);
         add_shares(link, parts, globals, SHARE_GLOBAL_SYMBOLS, 4, write_symbol_sections);
     }
-    const OutputSection *names =
+    OutputSection *names =
         append_output_section(link, ".strtab", SHT_STRTAB, 1 + total[SHARE_SYMBOL_NAMES], 1, 0);
     add_shares(link, parts, names->file_offset + 1, SHARE_SYMBOL_NAMES, 1, write_symbol_names);
+    if (link->kept_relocs)
+        add_leading_symbols(link, parts, table, indices, names);
     table->link = names->index;
-    table->info = (uint32_t)(1 + total[SHARE_LOCAL_SYMBOLS]);
+    table->info = (uint32_t)(first + total[SHARE_LOCAL_SYMBOLS]);
     // Tools expect every relocation section to name a symbol table.
     VEC_EACH (output, &link->outputs)
         if (((*output)->type == SHT_RELA || (*output)->type == SHT_REL) && !(*output)->link)
@@ -117,9 +122,9 @@ static void add_file_headers(Link *link, PartList *parts, ElfHeader *header)
     for (uint32_t i = 0; i < link->segments.count; i++)
         elf_encode_segment(link->form, &link->segments.items[i], bytes + header_size + i * entry_size);
     header->ident[EI_OSABI] = link->tables->uses_gnu_symbols ? ELFOSABI_GNU : ELFOSABI_NONE;
-    header->entry = entry_address(link);
+    header->entry = link_is_relocatable(link) ? 0 : entry_address(link);
     header->program_headers = link->segments.count ? header_size : 0;
-    header->program_header_size = (uint16_t)entry_size;
+    header->program_header_size = link_is_relocatable(link) ? 0 : (uint16_t)entry_size;
     header->program_header_count = (uint16_t)min_u64(link->segments.count, PN_XNUM);
     elf_encode_header(link->form, header, bytes);
     add_bytes(link, parts, 0, bytes, size);
@@ -129,9 +134,14 @@ uint64_t plan_elf_image(Link *link, PartList *parts)
 {
     for (uint32_t i = 1; i < link->outputs.count; i++)
         add_output_section(link, parts, link->outputs.items[i]);
+    if (keeps_relocations(link))
+        add_kept_relocations(link, parts);
+    if (link_is_relocatable(link))
+        object_add_stack_note(link);
     if (link->options->strip != STRIP_ALL)
         add_symbol_table(link, parts);
-    ElfHeader header = elf_new_header(link->form, link->is_pic ? ET_DYN : ET_EXEC, link->target->machine);
+    uint16_t type = link_is_relocatable(link) ? ET_REL : link->is_pic ? ET_DYN : ET_EXEC;
+    ElfHeader header = elf_new_header(link->form, type, link->target->machine);
     add_section_headers(link, parts, &header);
     add_file_headers(link, parts, &header);
     return link->contents_end;

@@ -1,0 +1,46 @@
+// The little that the linker makes for relocatable output.
+#include "elf/relocatable/object.h"
+
+#include "base/pool.h"
+#include "elf/relocatable/symbols.h"
+#include "elf/select/frames.h"
+#include "elf/synthetic/build_id.h"
+#include "elf/synthetic/internal.h"
+#include "elf/synthetic/properties.h"
+#include "elf/synthetic/synthetic.h"
+#include "elf/write/image.h"
+
+// Records after a terminator are never found, so there is one only if a start-up file brought it.
+static void keep_frame_terminator(Link *link)
+{
+    static const uint8_t terminator[4];
+    VEC_EACH (file, &link->objects)
+        if ((*file)->frames && (*file)->frames->has_terminator)
+            synthetic_use(link, SYNTHETIC_EH_FRAME_END, sizeof terminator, terminator);
+}
+
+bool object_size_tables(Link *link)
+{
+    link->tables = NEW(link->arena, Tables);
+    merge_properties(link);
+    size_build_id(link);
+    add_linker_comment(link);
+    keep_frame_terminator(link);
+    choose_object_symbols(link);
+    return tally_files(link);
+}
+
+bool object_place_symbols(Link *link)
+{
+    assign_symbol_addresses(link);
+    return true;
+}
+
+void object_add_stack_note(Link *link)
+{
+    bool is_executable = link->options->executable_stack;
+    VEC_EACH (file, &link->objects)
+        is_executable |= (*file)->wants_executable_stack;
+    append_output_section(link, ".note.GNU-stack", SHT_PROGBITS, 0, 1, 0)->flags =
+        is_executable ? SHF_EXECINSTR : 0;
+}
