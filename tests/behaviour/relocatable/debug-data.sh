@@ -8,11 +8,11 @@ for compression in none zlib; do
     recompile b.c b.o -g3 -gz=$compression
     link_direct joined.o -r a.o b.o
     lacks '\.debug_.* [A-Z]*C[A-Z]* ' readelf -S joined.o
-    link_direct direct start.o a.o b.o
     link_direct indirect start.o joined.o
     has 'b\.c:3' addr2line -e indirect "$(address_of indirect function_b)"
     has 'DW_AT_name.*argument_b' readelf --debug-dump=info joined.o
     # The second file's macros import the first one's copy of a group.
-    imports() { readelf --debug-dump=macro "$1" | grep -E 'DW_MACRO_import|Offset:'; }
-    same "$(imports direct)" "$(imports indirect)"
+    readelf --debug-dump=macro indirect | awk '/DW_MACRO_import/ { print $NF }' | sort | uniq -c >imports
+    has '^ +2 0x' cat imports
+    lacks '^ +[^2 ] | 0$' cat imports
 done

@@ -14,7 +14,8 @@ int helper(void) { return 30; }
 END
 compile_value_printer
 link_direct joined.o -r --gc-sections -u value a.o b.o
-lacks 'unused|missing' nm joined.o
+lacks unused nm joined.o
+if ! linker_is bfd; then lacks missing nm joined.o; fi
 has retained nm joined.o
 link_c exe main.o joined.o -Wl,--gc-sections
 prints 42 ./exe

@@ -11,5 +11,6 @@ has '\.note\.GNU-stack .* 00 +0 ' readelf -S joined.o
 compile trampoline.c -Wa,--execstack <<<'void c(void) {}'
 link_direct executable.o -r a.o trampoline.o
 has '\.note\.GNU-stack .* X ' readelf -S executable.o
+not_with bfd "lets the inputs' notes decide"
 link_direct asked.o -r -z execstack a.o
 has '\.note\.GNU-stack .* X ' readelf -S asked.o

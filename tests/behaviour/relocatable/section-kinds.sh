@@ -23,7 +23,8 @@ same 2 "$(readelf -n joined.o | grep -c abc)"
 
 link_direct all -e a joined.o
 same 1 "$(grep -aoF 'said once' all | wc -l)"
-lacks excluded cat all
+lacks '\.private' readelf -S all
+not_with bfd 'collects both .meta sections'
 link_direct collected -e b --gc-sections joined.o
 has meta-b readelf -p .meta collected
 lacks meta-a readelf -p .meta collected
