@@ -90,10 +90,10 @@ static bool run_object_stages(Link *link)
 
 static bool refuse_unbuilt_options(Worker *worker, const Options *options)
 {
-    const char *option = options->emit_relocs   ? "--emit-relocs"
-                         : options->incremental ? "--incremental"
-                                                : NULL;
-    return !option || diag_error(worker, 0, "unsupported option: %s (not built yet)", option);
+    if (options->emit_relocs && options->strip == STRIP_ALL && options->kind != OUTPUT_RELOCATABLE)
+        return diag_error(worker, 0, "--emit-relocs needs the symbol table that --strip-all leaves out");
+    return !options->incremental ||
+           diag_error(worker, 0, "unsupported option: --incremental (not built yet)");
 }
 
 // A link that starts again would repeat its warnings.

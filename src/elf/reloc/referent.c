@@ -43,19 +43,23 @@ static const InputSection *matching_member(const Link *link, const InputSection 
     return NULL;
 }
 
+const InputSection *kept_copy_of(const Link *link, const InputFile *file, const InputSection *lost)
+{
+    if (!(lost->traits & TRAIT_LOST_CONTEST) || (lost->flags & SHF_ALLOC))
+        return NULL;
+    VEC_EACH (group, &file->groups) {
+        uint64_t position = position_in_group(link, file, group, lost->index);
+        if (position)
+            return matching_member(link, lost, group->signature, position);
+    }
+    return NULL;
+}
+
 bool find_kept_copy(const Link *link, const InputFile *file, uint32_t index, uint64_t *address)
 {
     const InputSection *lost = index < file->first_global ? symbol_section(link, file, index) : NULL;
-    if (!lost || !(lost->traits & TRAIT_LOST_CONTEST) || (lost->flags & SHF_ALLOC))
-        return false;
-    VEC_EACH (group, &file->groups) {
-        uint64_t position = position_in_group(link, file, group, lost->index);
-        if (!position)
-            continue;
-        const InputSection *kept = matching_member(link, lost, group->signature, position);
-        if (kept)
-            *address = address_in_section(link, kept, file->symbols[index].value);
-        return kept != NULL;
-    }
-    return false;
+    const InputSection *kept = lost ? kept_copy_of(link, file, lost) : NULL;
+    if (kept)
+        *address = address_in_section(link, kept, file->symbols[index].value);
+    return kept != NULL;
 }

@@ -51,3 +51,5 @@ uint64_t referent_size(const Link *link, const InputFile *file, uint32_t index);
 // For a section that is not loaded and refers to a local symbol of a losing COMDAT group that is not
 // loaded either, as .debug_macro does: the same place in the group that won. False if there is none.
 bool find_kept_copy(const Link *link, const InputFile *file, uint32_t index, uint64_t *address);
+// The same for a whole section. Null if there is none.
+const InputSection *kept_copy_of(const Link *link, const InputFile *file, const InputSection *lost);

@@ -49,8 +49,9 @@ bool translate_reference(const Link *link, const InputFile *file, ElfReloc *relo
 // relaxed.c
 
 // For --emit-relocs: makes `records` describe the code that the run's relocation at `position` was
-// relaxed to. They start as copies of that one and the next. Returns how many the code sequence has.
-uint32_t describe_relaxation(const Link *link, const RelocRun *run, uint32_t position, ElfReloc *records);
+// relaxed to. The first starts as a copy of that one. Returns how many the code sequence has: 1 or 2.
+uint32_t describe_relaxation(const Link *link, Worker *worker, const RelocRun *run, uint32_t position,
+                             ElfReloc *records);
 
 // records.c
 

@@ -9,6 +9,7 @@
 
 typedef struct {
     const Link *link;
+    Worker *worker;
     uint8_t *next;
 } RecordWriter;
 
@@ -36,7 +37,7 @@ static void put_run(RecordWriter *writer, const RelocRun *run)
     bool may_be_relaxed = !link_is_relocatable(link) && (run->section->flags & SHF_ALLOC);
     for (uint32_t i = 0, length; i < run->count; i += length) {
         ElfReloc records[2] = {run->relocs[i]};
-        length = may_be_relaxed ? describe_relaxation(link, run, i, records) : 1;
+        length = may_be_relaxed ? describe_relaxation(link, writer->worker, run, i, records) : 1;
         for (uint32_t j = 0; j < length; j++)
             put_translated(writer, run, records[j], is_reversed);
     }
@@ -85,7 +86,7 @@ static uint64_t put_frames(const Link *link, RecordWriter *writer, const InputSe
 static void write_records(const Link *link, Worker *worker, const Part *part, uint8_t *to)
 {
     const OutputSection *output = part->subject;
-    RecordWriter writer = {link};
+    RecordWriter writer = {link, worker};
     writer.next = to;
     for (uint32_t i = part->first; i < part->first + part->count; i++) {
         InputSection *section = output->members.items[i];
