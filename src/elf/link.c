@@ -15,6 +15,7 @@
 #include "elf/synthetic/internal.h"
 #include "elf/synthetic/slots.h"
 #include "elf/synthetic/synthetic.h"
+#include "elf/write/flat.h"
 #include "elf/write/write.h"
 
 static bool stage(Link *link, const char *name, bool (*run)(Link *link))
@@ -25,7 +26,7 @@ static bool stage(Link *link, const char *name, bool (*run)(Link *link))
 
 static bool open_inputs(Link *link)
 {
-    return inputs_find(link) && inputs_number_files(link);
+    return inputs_find(link) && choose_output_format(link) && inputs_number_files(link);
 }
 
 static bool resolve(Link *link)

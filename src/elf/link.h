@@ -329,6 +329,8 @@ typedef struct {
 // which one turns out to be too far starts again at the next level.
 typedef enum { RELAX_GOT_ALL, RELAX_GOT_FUNCTIONS, RELAX_GOT_NONE } GotRelaxation;
 
+typedef enum { FORMAT_ELF, FORMAT_BINARY, FORMAT_IHEX, FORMAT_SREC } OutputFormat;
+
 struct Link {
     const Options *options;
     const LinkHost *host;
@@ -337,6 +339,7 @@ struct Link {
     WorkerState *worker_states; // by worker index
     const Target *target;
     ElfForm form;
+    OutputFormat format;
     bool is_pic;     // the image may be loaded anywhere
     bool is_dynamic; // it has a .dynamic section
     GotRelaxation got_relaxation;

@@ -245,8 +245,8 @@ static bool apply_value(const Use *use)
         add_split(arena, &options->exclude_libs, value, ",:");
         return true;
     case ACTION_OUTPUT_FORMAT:
-        options->output_format = starts_with(value, "elf") ? NULL : value;
-        if (options->output_format && !same_text(value, "binary") && !same_text(value, "ihex") &&
+        options->output_format = value;
+        if (!starts_with(value, "elf") && !same_text(value, "binary") && !same_text(value, "ihex") &&
             !same_text(value, "srec"))
             bad_value(use, "binary, ihex, srec or an ELF format");
         return true;

@@ -84,7 +84,7 @@ typedef struct {
 
     // The output.
     const char *output;        // "a.out" by default
-    const char *output_format; // --oformat; null for ELF
+    const char *output_format; // --oformat, or null
     OutputKind kind;
     bool is_static; // -Bstatic is in force at the end of the command line
     const char *entry;

@@ -58,6 +58,8 @@ static bool region_bounds(void *context, const char *name, uint64_t *origin, uin
 static uint64_t sizeof_headers(void *context)
 {
     Layout *layout = link_of(context)->layout;
+    if (link_of(context)->format != FORMAT_ELF)
+        return 0;
     layout->leaves_room_for_headers = true;
     return layout->headers_size;
 }

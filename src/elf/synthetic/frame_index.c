@@ -20,7 +20,7 @@ void size_frame_index(Link *link)
     if (!has_frames || !synthetic_use(link, SYNTHETIC_EH_FRAME_END, sizeof terminator, terminator))
         return;
     uint64_t count = link->tables->total[SHARE_FDES];
-    if (link->options->eh_frame_hdr &&
+    if (link->options->eh_frame_hdr && link->format == FORMAT_ELF &&
         synthetic_use(link, SYNTHETIC_EH_FRAME_HDR, HEADER_SIZE + 8 * count, NULL))
         link->tables->frame_index = NEW_ARRAY(link->arena, uint64_t, count);
 }

@@ -65,6 +65,8 @@ static ElfSection make_header(Link *link, SyntheticKind kind, TextBuffer *names)
     ElfSection header = {names->count, shapes[kind].type, shapes[kind].flags,
                          .alignment = size_for_class(link, shapes[kind].alignment),
                          .entry_size = size_for_class(link, shapes[kind].entry_size)};
+    if (header.type == SHT_GNU_HASH && !link->form.is_64)
+        header.entry_size = 4; // with 64-bit Bloom words, its entries have no one size
     if (header.type == SHT_RELA) {
         header.type = link->target->has_addends ? SHT_RELA : SHT_REL;
         text_append(link->arena, names, ".rela", link->target->has_addends ? 5 : 4);

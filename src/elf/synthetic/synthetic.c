@@ -39,7 +39,8 @@ bool size_synthetic_sections(Link *link)
     assign_slots(link);
     size_relocation_sections(link);
     size_frame_index(link);
-    size_build_id(link);
+    if (link->format == FORMAT_ELF)
+        size_build_id(link);
     add_linker_comment(link);
     if (link->is_dynamic) {
         link->tables->dynamic_symbols = NEW(link->arena, DynamicSymbols);

@@ -126,10 +126,8 @@ bool write_parts(Link *link, PartList *parts, uint64_t size)
 
 bool write_output(Link *link)
 {
-    bool is_elf;
-    bool succeeded = write_flat_output(link, &is_elf);
-    if (!is_elf || !succeeded)
-        return succeeded;
+    if (link->format != FORMAT_ELF)
+        return write_flat_output(link);
     PartList parts = {0};
     uint64_t size = plan_elf_image(link, &parts);
     return diag_checkpoint(link->worker) && write_parts(link, &parts, size);
