@@ -105,10 +105,12 @@ int write_stream(int descriptor, const void *bytes, size_t size)
     return 0;
 }
 
-bool file_write_text(Worker *worker, const char *path, const TextBuffer *text)
+bool file_write_text(Worker *worker, const char *path, const TextBuffer *texts, size_t count)
 {
     int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    int error = descriptor < 0 ? errno : write_stream(descriptor, text->items, text->count);
+    int error = descriptor < 0 ? errno : 0;
+    for (size_t i = 0; i < count && !error; i++)
+        error = write_stream(descriptor, texts[i].items, texts[i].count);
     if (descriptor >= 0 && close(descriptor) != 0 && !error)
         error = errno;
     return !error ||

@@ -26,7 +26,7 @@ bool file_exists(const char *path);
 // Writes all the bytes. Returns 0 or an errno value.
 int write_stream(int descriptor, const void *bytes, size_t size);
 // Writes a report, such as a link map, and reports any failure.
-bool file_write_text(Worker *worker, const char *path, const TextBuffer *text);
+bool file_write_text(Worker *worker, const char *path, const TextBuffer *texts, size_t count);
 
 // The text after any UTF-8 byte order mark. Returns false for UTF-16 or UTF-32, which has its own marks.
 bool text_skip_byte_order_mark(Bytes *text);

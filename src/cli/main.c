@@ -84,7 +84,7 @@ static bool link_and_time(Worker *worker, Command *command)
         trace_write_json(worker, &json);
         const char *path = options->time_trace_file;
         file_write_text(worker, path ? path : arena_format(&worker->arena, "%s.time-trace", options->output),
-                        &json);
+                        &json, 1);
     }
     return linked;
 }

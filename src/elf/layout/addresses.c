@@ -81,7 +81,7 @@ static void move_dot(Pass *pass, const Statement *statement, ScriptValue value)
     }
 }
 
-static void assign(Pass *pass, const Step *step)
+static void assign(Pass *pass, Step *step)
 {
     ScriptSymbol *symbol = step->symbol;
     if (symbol && !assignment_is_active(step))
@@ -96,6 +96,7 @@ static void assign(Pass *pass, const Step *step)
         value = (ScriptValue){SCRIPT_RELATIVE, .value = value.value, .section = pass->section};
     if (!symbol) {
         move_dot(pass, step->statement, value);
+        step->value = pass->dot;
         return;
     }
     symbol->value = value;
@@ -128,27 +129,27 @@ static void advance(Pass *pass, Extent extent)
     pass->dot = end;
 }
 
-static void add_data(Pass *pass, const Step *step)
+static void add_data(Pass *pass, Step *step)
 {
     InputSection *data = step->data;
     if (step->statement->kind == STATEMENT_DATA) {
         uint8_t *bytes = NEW_ARRAY(pass->link->arena, uint8_t, data->size);
-        store_uint(bytes, evaluate_or(pass, step->statement->data.value, 0), (unsigned)data->size,
-                   pass->link->form.big_endian);
+        step->value = evaluate_or(pass, step->statement->data.value, 0);
+        store_uint(bytes, step->value, (unsigned)data->size, pass->link->form.big_endian);
         data->data = bytes;
     }
     data->offset = pass->dot - pass->section->output.address;
     advance(pass, (Extent){.tail = data->size});
 }
 
-static void run_statement(Pass *pass, const Step *step)
+static void run_statement(Pass *pass, Step *step)
 {
     switch (step->kind) {
     case STEP_ASSIGN:
         assign(pass, step);
         break;
     case STEP_ASSERT:
-        evaluate_or(pass, step->statement->assertion, 0);
+        step->value = evaluate_or(pass, step->statement->assertion, 0);
         break;
     case STEP_RULE: {
         Rule *rule = &pass->layout->rules.items[step->rule];
@@ -241,7 +242,7 @@ static void run_contents(Pass *pass, PlannedSection *section)
     section->is_too_large = false;
     output->fills.count = 0;
     add_fill(pass, fill);
-    for (const Step *step = section->steps.first; step; step = step->next)
+    for (Step *step = section->steps.first; step; step = step->next)
         run_statement(pass, step);
     pass->section = NULL;
     output->size = pass->dot - output->address;
@@ -365,7 +366,7 @@ static void run_pass(Pass *pass)
         region->next = region->origin;
         region->last = region->first_misfit = NULL;
     }
-    for (const Step *step = layout->plan.first; step; step = step->next) {
+    for (Step *step = layout->plan.first; step; step = step->next) {
         pass->evaluation.step = step;
         if (step->kind != STEP_SECTION)
             run_statement(pass, step);

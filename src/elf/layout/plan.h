@@ -54,6 +54,7 @@ struct Step {
     uint32_t rule;
     Step *next;
     const Statement *statement; // null for sections and rules
+    uint64_t value; // for the link map: of a move of the location counter, an assertion or a data command
     union {
         PlannedSection *section;
         ScriptSymbol *symbol; // null for the location counter

@@ -1,7 +1,61 @@
 #include "elf/report/map.h"
 
+#include "base/pool.h"
+#include "base/trace.h"
+#include "elf/report/map_parts.h"
+
+static const char *map_path(Arena *arena, const char *pattern, const char *output)
+{
+    const char *percent = strchr(pattern, '%');
+    if (percent)
+        return arena_format(arena, "%.*s%s%s", (int)(percent - pattern), pattern, output,
+                            percent[1] ? percent + 1 : ".map");
+    struct stat status;
+    if (stat(pattern, &status) == 0 && S_ISDIR(status.st_mode))
+        return arena_format(arena, "%s/%s.map", pattern, path_base_name(output));
+    return pattern;
+}
+
+static void print_piece(void *context, Worker *worker, uint32_t index)
+{
+    enum { BYTES_PER_ITEM = 192 };
+    LinkMap *map = context;
+    const MapPiece *piece = &map->pieces.items[index];
+    Printer out = {map, &worker->arena};
+    VEC_RESERVE(out.arena, &out.text, (size_t)piece->count * BYTES_PER_ITEM);
+    piece->print(&out, piece);
+    map->texts.items[2 * (size_t)index + 1] = out.text;
+}
+
 bool write_link_map(Link *link)
 {
-    return (!link->options->map_file && !link->options->cref) ||
-           diag_error(link->worker, 0, "unsupported option: -Map or --cref (not built yet)");
+    const Options *options = link->options;
+    if (!options->map_file && !options->cref)
+        return true;
+    trace_phase(link->worker, "map");
+    LinkMap map = {link, NEW_ARRAY(link->arena, const char *, link->internal->id + 1), {&map, link->arena}};
+    for (FileId id = 0; id < link->internal->id; id++)
+        if (link->files[id])
+            map.file_names[id] = file_display_name(link->arena, link->files[id]);
+    map.file_names[link->internal->id] = "linker stubs"; // the name that readers of maps know
+
+    if (options->map_file) {
+        map_archive_members(&map);
+        map_common_symbols(&map);
+        map_discarded_sections(&map);
+        map_regions(&map);
+        map_memory(&map);
+    }
+    if (options->cref)
+        map_cross_references(&map);
+    VEC_PUSH(link->arena, &map.texts, map.out.text);
+    parallel_for(link->worker, "print map", map.pieces.count, print_piece, &map);
+
+    if (options->map_file && !same_text(options->map_file, "-"))
+        return file_write_text(link->worker, map_path(link->arena, options->map_file, options->output),
+                               map.texts.items, map.texts.count);
+    VEC_EACH (text, &map.texts)
+        if (text->count)
+            text_append(link->arena, &link->worker->runtime->printed, text->items, text->count);
+    return true;
 }
