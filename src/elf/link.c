@@ -69,7 +69,8 @@ static bool run_stages(Link *link)
 
 static bool resolve_for_object(Link *link)
 {
-    return object_prepare(link) && resolve(link);
+    object_prepare(link);
+    return resolve(link);
 }
 
 static bool bind_for_object(Link *link)
@@ -91,8 +92,6 @@ static bool run_object_stages(Link *link)
 
 static bool refuse_unbuilt_options(Worker *worker, const Options *options)
 {
-    if (options->emit_relocs && options->strip == STRIP_ALL && options->kind != OUTPUT_RELOCATABLE)
-        return diag_error(worker, 0, "--emit-relocs needs the symbol table that --strip-all leaves out");
     return !options->incremental ||
            diag_error(worker, 0, "unsupported option: --incremental (not built yet)");
 }

@@ -94,7 +94,7 @@ typedef struct {
     DiscardMode discard;
     bool eh_frame_hdr, emit_relocs, gc_sections, print_gc_sections, gc_keep_exported;
     bool start_stop_gc, relax;
-    bool define_common; // -d, for -r
+    bool define_common, force_group_allocation; // for -r
     uint32_t optimize;
     NamedValueList dead_reloc_values; // section glob to value
 
@@ -119,7 +119,8 @@ typedef struct {
     Report text_relocations; // default: a warning
 
     // Layout.
-    bool relro, separate_code, executable_stack;
+    bool relro, separate_code;
+    Choice executable_stack; // by default, the inputs decide
     MagicMode magic;
     OrphanHandling orphan_handling;
     SortSection sort_section;

@@ -183,6 +183,13 @@ static void finish(Parser *parser)
 
     if (parser->relocatable)
         options->kind = OUTPUT_RELOCATABLE;
+    // Relocations need the symbols that they name.
+    if (parser->relocatable && options->strip == STRIP_ALL) {
+        options->strip = STRIP_DEBUG;
+        options->discard = DISCARD_ALL;
+    }
+    if (options->emit_relocs && options->strip == STRIP_ALL)
+        diag_error(worker, order, "--emit-relocs needs the symbol table that --strip-all leaves out");
     options->is_static = parser->state.static_only;
     if (options->map_file)
         options->map_file = map_file_path(parser->arena, options->map_file, options->output);

@@ -2,7 +2,7 @@
 #include "elf/layout/plan.h"
 
 // SUBALIGN and TYPE are needed before there are addresses. They may use symbols that are plain numbers.
-static bool evaluate_section_constants(Link *link)
+bool evaluate_section_constants(Link *link)
 {
     VEC_EACH (entry, &link->layout->sections) {
         PlannedSection *section = *entry;
@@ -120,7 +120,7 @@ static void number_outputs(Link *link)
     find_neighbours(link->layout);
 }
 
-static void set_ordering_links(Link *link)
+void set_ordering_links(Link *link)
 {
     VEC_EACH (entry, &link->outputs) {
         OutputSection *output = *entry;

@@ -173,9 +173,25 @@ static void write_unloaded(const ScriptWriter *writer)
                 "  /DISCARD/ : { *(.gnu_debuglink .gnu.lto_*) }\n");
 }
 
+// Other sections keep their names for the last link. The IR of some parts must not stand for the whole.
+static void write_object_sections(const ScriptWriter *writer)
+{
+    put(writer, "SECTIONS\n{\n"
+                "  .text 0 : { *(.text) }\n"
+                "  .rodata 0 : { *(.rodata) }\n"
+                "  .data 0 : { *(.data) }\n"
+                "  .bss 0 : { *(.bss) }\n"
+                "  /DISCARD/ : { *(.gnu.lto_* .gnu.debuglto_* .llvm.lto) }\n"
+                "}\n");
+}
+
 void write_default_sections(Arena *arena, const Options *options, const Target *target, TextBuffer *out)
 {
     ScriptWriter writer = {arena, out, options, target};
+    if (options->kind == OUTPUT_RELOCATABLE) {
+        write_object_sections(&writer);
+        return;
+    }
     writer.is_pic = options->kind == OUTPUT_PIE || options->kind == OUTPUT_SHARED;
     writer.separates_code = options->separate_code && options->magic == MAGIC_PAGED;
     unsigned long long base = writer.is_pic ? 0 : target->image_base;

@@ -37,5 +37,8 @@ void layout_set_reserve(Link *link, ReserveHook reserve_after);
 // `offset`, modulo 2^64, gives its address; it is not among that neighbour's members.
 bool layout_build(Link *link);
 
+// Whether the options, or else the inputs, ask for an executable stack.
+bool stack_is_executable(const Link *link);
+
 // The default script for these options, as --verbose prints it.
 void layout_write_default_script(Arena *arena, const Options *options, const Target *target, TextBuffer *out);

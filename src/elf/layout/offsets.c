@@ -271,12 +271,19 @@ static void cover_relro(const Layout *layout, ElfSegment *header)
     header->alignment = 1;
 }
 
+bool stack_is_executable(const Link *link)
+{
+    if (link->options->executable_stack != CHOICE_DEFAULT)
+        return link->options->executable_stack == CHOICE_YES;
+    VEC_EACH (file, &link->objects)
+        if ((*file)->wants_executable_stack)
+            return true;
+    return false;
+}
+
 static void describe_stack(const Link *link, ElfSegment *header)
 {
-    bool is_executable = link->options->executable_stack;
-    VEC_EACH (file, &link->objects)
-        is_executable |= (*file)->wants_executable_stack;
-    header->flags = PF_R | PF_W | (is_executable ? PF_X : 0U);
+    header->flags = PF_R | PF_W | (stack_is_executable(link) ? PF_X : 0U);
     header->memory_size = link->options->stack_size;
     header->alignment = STACK_ALIGNMENT;
 }

@@ -248,12 +248,22 @@ static PlannedSection *find_home(Link *link, const char *name, const InputSectio
     return section;
 }
 
-static void report_orphan(Link *link, const InputSection *orphan, const char *output)
+uint32_t orphan_rule(Link *link, PlannedSection *home)
 {
+    const Step *last = home->steps.last;
+    bool has_rule = last && last->kind == STEP_RULE && last->rule >= link->layout->script_rule_count;
+    return has_rule ? last->rule : add_rule(link, home, NULL);
+}
+
+void report_orphan(Link *link, const InputSection *orphan, const char *output)
+{
+    OrphanHandling handling = link->options->orphan_handling;
+    if ((handling != ORPHANS_WARN && handling != ORPHANS_ERROR) || orphan->kind == SECTION_SYNTHETIC)
+        return;
     const char *file = file_display_name(link->arena, link->files[orphan->file]);
     const char *name = section_name(link, orphan);
     uint64_t order = DIAG_ORDER(orphan->file, orphan->index);
-    if (link->options->orphan_handling == ORPHANS_ERROR)
+    if (handling == ORPHANS_ERROR)
         diag_error(link->worker, order, "%s: unplaced orphan section '%s'", file, name);
     else
         diag_warning(link->worker, order, "%s: orphan section '%s' is placed in section '%s'", file, name,
@@ -267,18 +277,14 @@ static void adopt(Link *link, InputSection *orphan, uint32_t number)
     PlannedSection *home = find_home(link, name, orphan);
     if (!home->summary.count && !home->has_data)
         home->first_orphan = number;
-    const Step *last = home->steps.last;
-    bool has_rule = last && last->kind == STEP_RULE && last->rule >= layout->script_rule_count;
-    orphan->rule = has_rule ? last->rule : add_rule(link, home, NULL);
+    orphan->rule = orphan_rule(link, home);
     Rule *rule = &layout->rules.items[orphan->rule];
     VEC_PUSH(link->arena, &rule->listed, orphan);
     Summary own = {0};
     summary_add(link, &own, orphan);
     summary_join(&rule->summary, &own);
     summary_join(&home->summary, &own);
-    OrphanHandling handling = link->options->orphan_handling;
-    if ((handling == ORPHANS_WARN || handling == ORPHANS_ERROR) && orphan->kind != SECTION_SYNTHETIC)
-        report_orphan(link, orphan, name);
+    report_orphan(link, orphan, name);
 }
 
 void place_orphans(Link *link, SectionList orphans)

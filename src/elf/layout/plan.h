@@ -270,6 +270,10 @@ void set_attributes(const Link *link, PlannedSection *section);
 void decide_whether_kept(const Link *link, PlannedSection *section);
 
 // orphans.c
+// The rule that takes the section's orphans.
+uint32_t orphan_rule(Link *link, PlannedSection *home);
+// Reports the orphan, if --orphan-handling says to.
+void report_orphan(Link *link, const InputSection *orphan, const char *output);
 void place_orphans(Link *link, SectionList orphans);
 
 // evaluation.c
@@ -313,5 +317,8 @@ void print_memory_usage(Link *link);
 void check_cross_references(Link *link);
 
 // build.c
+bool evaluate_section_constants(Link *link);
+// Sets sh_link for the output sections that have SHF_LINK_ORDER.
+void set_ordering_links(Link *link);
 // The section that stands in for a dropped one, or for none, as the home of an address near `near`.
 const PlannedSection *section_near(const PlannedSection *near, uint64_t address);

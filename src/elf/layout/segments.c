@@ -276,6 +276,8 @@ static void plan_own_segments(Link *link)
 void plan_segments(Link *link)
 {
     Layout *layout = link->layout;
+    if (link_is_relocatable(link))
+        return;
     layout->segments.count = 0;
     sort_by_load_address(link);
     link->image_base = 0;

@@ -10,7 +10,7 @@
 
 bool keeps_groups(const Link *link)
 {
-    return !link->script->force_group_allocation;
+    return !link->options->force_group_allocation && !link->script->force_group_allocation;
 }
 
 static void tie(Worker *worker, InputFile *file, InputSection *owner, const InputSection *dependent)

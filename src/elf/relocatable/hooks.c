@@ -3,7 +3,6 @@
 
 #include "elf/reloc/scan_loop.h"
 #include "elf/relocatable/kept.h"
-#include "script/script.h"
 
 static bool check_reloc(const Link *link, Worker *worker, const RelocRun *run, const ElfReloc *reloc)
 {
@@ -50,7 +49,7 @@ static void adjust_loaded_fields(const Link *link, Worker *worker, const RelocRu
     adjust_fields(link, worker, run, 0);
 }
 
-bool object_prepare(Link *link)
+void object_prepare(Link *link)
 {
     RelocHooks *hooks = NEW(link->arena, RelocHooks);
     *hooks = *link->target->relocs;
@@ -62,18 +61,4 @@ bool object_prepare(Link *link)
     target->relocs = hooks;
     link->target = target;
     link->kept_relocs = NEW(link->arena, KeptRelocs);
-
-    static const char script[] = "SECTIONS {}";
-    Options *options = NEW(link->arena, Options);
-    *options = *link->options;
-    options->default_script = script;
-    if (options->strip == STRIP_ALL) {
-        options->strip = STRIP_DEBUG;
-        options->discard = DISCARD_ALL;
-    }
-    link->options = options;
-    if (link->script->has_insert)
-        return diag_error(link->worker, 0, "INSERT is not supported with -r");
-    return script_parse(link->worker, link->script, "default script",
-                        (Bytes){(const uint8_t *)script, sizeof script - 1}, NULL, &(ScriptParse){0});
 }

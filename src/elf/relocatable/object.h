@@ -7,7 +7,7 @@
 #include "elf/write/parts.h"
 
 // Once the target is known: gives the link a target whose relocation hooks keep what they would apply.
-bool object_prepare(Link *link);
+void object_prepare(Link *link);
 
 // After binding: undefined and common symbols stay as they are.
 bool object_leave_symbols_open(Link *link);

@@ -36,13 +36,6 @@ static PlannedSection *new_home(Link *link, const char *name)
     return home;
 }
 
-static void move_in(Link *link, PlannedSection *home, InputSection *section)
-{
-    const Step *last = home->steps.last;
-    bool has_rule = last && last->kind == STEP_RULE && last->rule >= link->layout->script_rule_count;
-    section->rule = has_rule ? last->rule : add_rule(link, home, NULL);
-}
-
 // A group's members stay apart whatever the script says, so that a later link can drop them.
 static void house_group(Link *link, const InputFile *file, const ElfSection *header)
 {
@@ -55,7 +48,7 @@ static void house_group(Link *link, const InputFile *file, const ElfSection *hea
         if (!group)
             group = add_output_group(link, file, header);
         PlannedSection *home = new_home(link, section_name(link, member));
-        move_in(link, home, member);
+        member->rule = orphan_rule(link, home);
         VEC_PUSH(link->arena, &group->members, &home->output);
     }
 }
@@ -88,7 +81,8 @@ static void house_orphan(Housing *housing, InputSection *section)
     Link *link = housing->link;
     const char *name = section_name(link, section);
     PlannedSection *home = find_planned_section(link->layout, name);
-    move_in(link, home ? home : home_of_likeness(housing, section, name), section);
+    section->rule = orphan_rule(link, home ? home : home_of_likeness(housing, section, name));
+    report_orphan(link, section, name);
 }
 
 static void house_sections(Link *link)
@@ -161,14 +155,12 @@ static void forget_addresses(Link *link)
         (*symbol)->address -= link->outputs.items[(*symbol)->output]->address;
     VEC_EACH (output, &link->outputs)
         (*output)->address = (*output)->load_address = 0;
-    link->layout->segments.count = 0;
 }
 
 bool object_lay_out(Link *link)
 {
-    VEC_EACH (section, &link->layout->sections)
-        if ((*section)->description->subalignment || (*section)->description->type)
-            return diag_error(link->worker, 0, "SUBALIGN and TYPE are not supported with -r");
+    if (!evaluate_section_constants(link))
+        return false;
     house_sections(link);
     place_orphans(link, gather_members(link));
     measure_rules(link);
@@ -178,15 +170,9 @@ bool object_lay_out(Link *link)
         return false;
     number_sections(link);
     place_members(link);
-    VEC_EACH (entry, &link->outputs) {
-        OutputSection *output = *entry;
-        for (uint32_t i = 0; (output->flags & SHF_LINK_ORDER) && i < output->members.count && !output->link;
-             i++) {
-            const InputSection *linked = linked_section(link, output->members.items[i]);
-            output->link = linked ? linked->output : 0;
-        }
-    }
+    set_ordering_links(link);
     finish_script_symbols(link);
+    check_cross_references(link);
     forget_addresses(link);
     return diag_checkpoint(link->worker) && assign_file_offsets(link);
 }

@@ -1,7 +1,7 @@
 // The little that the linker makes for relocatable output.
 #include "elf/relocatable/object.h"
 
-#include "base/pool.h"
+#include "elf/layout/layout.h"
 #include "elf/relocatable/symbols.h"
 #include "elf/select/frames.h"
 #include "elf/synthetic/build_id.h"
@@ -38,9 +38,6 @@ bool object_place_symbols(Link *link)
 
 void object_add_stack_note(Link *link)
 {
-    bool is_executable = link->options->executable_stack;
-    VEC_EACH (file, &link->objects)
-        is_executable |= (*file)->wants_executable_stack;
     append_output_section(link, ".note.GNU-stack", SHT_PROGBITS, 0, 1, 0)->flags =
-        is_executable ? SHF_EXECINSTR : 0;
+        stack_is_executable(link) ? SHF_EXECINSTR : 0;
 }

@@ -34,6 +34,9 @@ echo 'SECTIONS { .text : { *(.text .text.*) } }' >text.ld
 link_direct scripted.o -r -T text.ld a.o b.o
 same "$(signatures a.o)" "$(signatures scripted.o)"
 
+link_direct forced.o -r --force-group-allocation a.o b.o
+has 'no section groups' readelf -g forced.o
+
 echo 'FORCE_GROUP_ALLOCATION' >>text.ld
 link_direct flat.o -r -T text.ld a.o b.o c.o main.o
 has 'no section groups' readelf -g flat.o

@@ -25,3 +25,10 @@ prints 7212 ./exe
 compile user.c -fPIE <<<'static int gone __attribute__((section(".scrap"))) = 1; int *use(void) { return &gone; }'
 fails ld -r -T module.ld -o bad.o user.o
 says discarded
+
+# The rest of the language works too.
+echo 'SECTIONS { .table : SUBALIGN(64) { *(.table.*) } } INSERT AFTER .data;' >insert.ld
+link_direct inserted.o -r -T insert.ld a.o b.o
+holds "$(address_of inserted.o one) == 64"
+fails ld -r -T module.ld --orphan-handling=error -o bad.o a.o b.o
+says .other
