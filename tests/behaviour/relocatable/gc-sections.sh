@@ -13,7 +13,9 @@ int unused_data = 5;
 int helper(void) { return 30; }
 END
 compile_value_printer
-link_direct joined.o -r --gc-sections -u value a.o b.o
+roots=(-u value)
+if linker_is bfd; then roots+=(-u entry); fi # It does not follow __start_entries.
+link_direct joined.o -r --gc-sections "${roots[@]}" a.o b.o
 lacks unused nm joined.o
 if ! linker_is bfd; then lacks missing nm joined.o; fi
 has retained nm joined.o

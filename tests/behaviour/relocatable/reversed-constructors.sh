@@ -10,7 +10,6 @@ link_direct plain.o -r main.o
 link_c exe plain.o
 prints $'first\nsecond' ./exe
 
-not_with bfd 'turns it round only in the last link'
 echo 'SECTIONS { .init_array : { *(.ctors) } }' >array.ld
 link_direct moved.o -r -T array.ld main.o
 link_c exe moved.o

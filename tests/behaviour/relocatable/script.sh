@@ -29,6 +29,6 @@ says discarded
 # The rest of the language works too.
 echo 'SECTIONS { .table : SUBALIGN(64) { *(.table.*) } } INSERT AFTER .data;' >insert.ld
 link_direct inserted.o -r -T insert.ld a.o b.o
-holds "$(address_of inserted.o one) == 64"
+holds "$(address_of inserted.o one) - $(address_of inserted.o two) == 64"
 fails ld -r -T module.ld --orphan-handling=error -o bad.o a.o b.o
 says .other

@@ -24,7 +24,7 @@ same 2 "$(readelf -n joined.o | grep -c abc)"
 link_direct all -e a joined.o
 same 1 "$(grep -aoF 'said once' all | wc -l)"
 lacks '\.private' readelf -S all
-not_with bfd 'collects both .meta sections'
+not_with bfd 'joins sections that are ordered by different ones'
 link_direct collected -e b --gc-sections joined.o
 has meta-b readelf -p .meta collected
 lacks meta-a readelf -p .meta collected
