@@ -56,7 +56,7 @@ ALWAYS_INLINE uint32_t scan_tls(const RelocModel *model, const ScanStep *step, c
                      "needs a thread-local (TLS) symbol, and this is not one");
         return 1;
     }
-    if (spec->term == TERM_MODULE_OFFSET || spec->term < TERM_OFFSET_ENTRY) {
+    if (spec->term < TERM_OFFSET_ENTRY) {
         bool is_known = spec->term == TERM_MODULE_OFFSET
                             ? !(step->flags & IS_IMPORTED)
                             : best_tls_model(link, step->flags) == TLS_LOCAL_EXEC;

@@ -1,0 +1,34 @@
+# Fetching Debian's source packages. The script that loads this sets `work` to a folder of its own.
+# shellcheck disable=SC2154
+
+# Runs apt-get on the source packages of the mirror that the machine uses, leaving the machine's settings alone.
+apt_for_sources() {
+    apt-get -qq -o Dir::Etc::SourceList="$work/apt/sources.list" -o Dir::Etc::SourceParts="$work/apt/none" \
+        -o Dir::State::Lists="$work/apt/lists" -o Dir::Cache="$work/apt/cache" \
+        -o APT::Sandbox::User="$(id -un)" "$@"
+}
+
+prepare_apt() {
+    [[ -e $work/apt/ready ]] && return
+    local mirror
+    # shellcheck disable=SC2016 # The $(...) is apt's own syntax.
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Release: bookworm' 'Origin: Debian' | sed -n 1p)
+    [[ $mirror ]] || die "apt knows no mirror of Debian 12; run 'apt-get update' first"
+    mkdir -p "$work"/apt/{none,lists/partial,cache/archives/partial}
+    echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror bookworm main" \
+        >"$work/apt/sources.list"
+    apt_for_sources update
+    touch "$work/apt/ready"
+}
+
+# Unpacks the upstream release of a Debian source package into `source`, and enters it.
+enter_debian_source() {
+    if [[ ! -d source ]]; then
+        prepare_apt
+        apt_for_sources source --download-only "$1"
+        mkdir -p unpacking
+        tar -xf "$1"_*.orig.tar.*[z2] -C unpacking --strip-components=1
+        mv unpacking source
+    fi
+    cd source || exit
+}
