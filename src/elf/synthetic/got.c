@@ -11,6 +11,7 @@ typedef struct {
     uint64_t value; // the contents, and the addend of any relocation
     uint32_t type;  // of its relocation; 0 for none
     SymbolId symbol;
+    bool names_own_ifunc;
 } Word;
 
 // One walk over the words serves counting and both kinds of writing.
@@ -34,7 +35,8 @@ static GotRelocGroup group_of(const DynamicRelocTypes *types, uint32_t type)
 static void visit(Walk *walk, Word word)
 {
     const Link *link = walk->link;
-    GotRelocGroup group = group_of(&link->target->dynamic, word.type);
+    GotRelocGroup group =
+        word.names_own_ifunc ? GOT_RELOCS_OWN_IFUNC : group_of(&link->target->dynamic, word.type);
     if (walk->contents && word.section == walk->contents_of)
         elf_encode_word(link->form, word.value, walk->contents + word.offset);
     if (word.type && walk->counts)
@@ -55,12 +57,19 @@ static void visit_got(Walk *walk, uint32_t position, uint64_t value, uint32_t ty
           (Word){SYNTHETIC_GOT, (uint64_t)position * walk->link->slots->word_size, value, type, symbol});
 }
 
+static bool is_own_ifunc(const Slots *slots, uint32_t flags)
+{
+    return (flags & IS_DEFINED) && slots->file->kind == FILE_OBJECT &&
+           elf_symbol_type(&slots->file->symbols[slots->index]) == STT_GNU_IFUNC;
+}
+
 static void walk_address_entry(Walk *walk, const Slots *slots, uint32_t flags)
 {
     const DynamicRelocTypes *types = &walk->link->target->dynamic;
     bool moves = walk->link->is_pic && (flags & IS_DEFINED) && !(flags & IS_ABSOLUTE);
     if (flags & IS_PREEMPTIBLE)
-        visit_got(walk, slots->got, 0, types->got_entry, slots->id);
+        visit(walk, (Word){SYNTHETIC_GOT, (uint64_t)slots->got * walk->link->slots->word_size, 0,
+                           types->got_entry, slots->id, is_own_ifunc(slots, flags)});
     else if ((flags & IS_IFUNC) && !(flags & NEEDS_CANONICAL_PLT))
         visit_got(walk, slots->got, slots->resolver, types->irelative, 0);
     else

@@ -7,6 +7,7 @@
 typedef enum {
     GOT_RELOCS_RELATIVE,
     GOT_RELOCS_SYMBOLIC,
+    GOT_RELOCS_OWN_IFUNC, // symbolic, but the lookup may run a resolver in this output
     GOT_RELOCS_LAZY,
     GOT_RELOCS_IFUNC,
     GOT_RELOCS_GROUPS

@@ -177,13 +177,17 @@ void assign_slots(Link *link)
 
     // The loader finds a lazy slot's relocation by the slot's position, so those come first.
     table->got_plt_count = RESERVED_GOT_PLT_SLOTS + table->lazy_count;
-    VEC_EACH (slots, &table->symbols)
+    bool has_ifuncs = false;
+    VEC_EACH (slots, &table->symbols) {
+        has_ifuncs |= (slots->binding->flags & IS_IFUNC) != 0;
         slots->got_plt = slots->plt_kind == PLT_IFUNC ? take(&table->got_plt_count, 1)
                                                       : RESERVED_GOT_PLT_SLOTS + slots->plt;
+    }
 
     bool names_got = link->bindings[symbol_find(link, "_GLOBAL_OFFSET_TABLE_")].flags & WAS_REACHED;
     synthetic_require(link, SYNTHETIC_GOT, (uint64_t)table->got_count * table->word_size, NULL);
-    if (table->got_plt_count > RESERVED_GOT_PLT_SLOTS)
+    // An IFUNC brings DT_JMPREL, and with that the loader writes to the reserved slots.
+    if (table->got_plt_count > RESERVED_GOT_PLT_SLOTS || (has_ifuncs && link->is_dynamic))
         synthetic_require(link, SYNTHETIC_GOT_PLT, (uint64_t)table->got_plt_count * table->word_size, NULL);
     else if (names_got || link->scanner->needs_got_base)
         synthetic_use(link, SYNTHETIC_GOT_PLT, (uint64_t)table->got_plt_count * table->word_size, NULL);

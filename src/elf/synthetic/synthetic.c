@@ -15,7 +15,7 @@ static void size_relocation_sections(Link *link)
     Tables *tables = link->tables;
     uint64_t size = elf_reloc_size(link->form, link->target->has_addends), *got = tables->got_relocs;
     count_got_relocs(link, got);
-    uint64_t eager = got[GOT_RELOCS_RELATIVE] + got[GOT_RELOCS_SYMBOLIC] +
+    uint64_t eager = got[GOT_RELOCS_RELATIVE] + got[GOT_RELOCS_SYMBOLIC] + got[GOT_RELOCS_OWN_IFUNC] +
                      tables->total[SHARE_RELATIVE_RELOCS] + tables->total[SHARE_SYMBOLIC_RELOCS];
     synthetic_require(link, SYNTHETIC_RELOC_DYN, eager * size, NULL);
     synthetic_require(link, SYNTHETIC_RELR, tables->total[SHARE_PACKED_RELOCS] * elf_word_size(link->form),

@@ -129,8 +129,9 @@ static void add_synthetic(Link *link, PartList *parts, const InputSection *secti
     case SYNTHETIC_RELOC_DYN:
         offset = add_got_relocs(link, parts, offset, GOT_RELOCS_RELATIVE);
         offset = add_shares(link, parts, offset, SHARE_RELATIVE_RELOCS, reloc_size, write_dynamic_relocs);
+        offset = add_got_relocs(link, parts, offset, GOT_RELOCS_SYMBOLIC);
         offset = add_shares(link, parts, offset, SHARE_SYMBOLIC_RELOCS, reloc_size, write_dynamic_relocs);
-        add_got_relocs(link, parts, offset, GOT_RELOCS_SYMBOLIC);
+        add_got_relocs(link, parts, offset, GOT_RELOCS_OWN_IFUNC);
         break;
     case SYNTHETIC_RELR:
         add_shares(link, parts, offset, SHARE_PACKED_RELOCS, elf_word_size(link->form), write_dynamic_relocs);
