@@ -6,3 +6,4 @@ extern "C" void _start() { try { call("text"); } catch (...) { counter()++; } }
 END
 damage a.o -r
 damage a.o -r --gc-sections -e _start -x
+damage a.o --emit-relocs --unresolved-symbols=ignore-all

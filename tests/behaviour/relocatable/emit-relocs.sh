@@ -20,7 +20,7 @@ for option in --no-gc-sections --gc-sections -x; do
 done
 
 # The loaded image is that of a link without the option.
-not_with bfd 'changes it'
+not_with bfd 'loads other bytes with the option'
 link_cxx plain -no-pie main.o a.o b.o -Wl,-x,--build-id=none
 link_cxx kept -no-pie main.o a.o b.o -Wl,-x,--build-id=none,-q
 objcopy -O binary plain plain.bin

@@ -19,14 +19,20 @@ sections = [Section(*struct.unpack_from(layout, data, table + i * size)) for i i
 SYMTAB, RELA, REL, ALLOC, TLS, IFUNC, RESERVED = 2, 4, 9, 2, 0x400, 10, 0xFF00
 
 
-def entries(section, form):
-    return struct.iter_unpack(form, data[section.offset : section.offset + section.size])
+def entries(section: Section, form: str) -> list[tuple[int, ...]]:
+    return list(struct.iter_unpack(form, data[section.offset : section.offset + section.size]))
 
 
 symtab = next(s for s in sections if s.type == SYMTAB)
 if is_64:
     symbols = [(info & 15, index, value) for _, info, _, index, value, _ in entries(symtab, "<IBBHQQ")]
-    kinds = {1: ("address", 8), 10: ("address", 4), 11: ("address", 4), 2: ("distance", 4), 4: ("distance", 4)}
+    kinds = {
+        1: ("address", 8),
+        10: ("address", 4),
+        11: ("address", 4),
+        2: ("distance", 4),
+        4: ("distance", 4),
+    }
     kinds |= {23: ("thread", 4), 9: ("entry", 4), 22: ("entry", 4), 41: ("entry", 4), 42: ("entry", 4)}
 else:
     symbols = [(info & 15, index, value) for _, value, _, info, _, index in entries(symtab, "<IIIBBH")]
@@ -35,10 +41,10 @@ else:
 template = [s for s in sections if s.flags & TLS]
 tls_size = max((s.address + s.size - template[0].address for s in template), default=0)
 tls_size += -tls_size % max((s.alignment for s in template), default=1)
-checked = collections.Counter()
+checked: collections.Counter[str] = collections.Counter()
 
 
-def check(target, place, number, kind, width, addend):
+def check(target: Section, place: int, number: int, kind: str, width: int, addend: int | None) -> None:
     symbol_type, home, value = symbols[number]
     start = target.offset + place - target.address
     assert target.offset <= start <= target.offset + target.size - width, f"{place:#x} is outside its section"
@@ -51,11 +57,15 @@ def check(target, place, number, kind, width, addend):
     elif not 0 < home < RESERVED or symbol_type == IFUNC:
         return
     elif addend is not None:
-        assert (reached - value - addend) % 256**width == 0, f"{place:#x} holds {reached:#x}, not {value + addend:#x}"
+        assert (reached - value - addend) % 256**width == 0, (
+            f"{place:#x} holds {reached:#x}, not {value + addend:#x}"
+        )
     elif kind == "thread":
         assert reached == value, f"{place:#x} holds the thread offset {reached}, not {value}"
     else:
-        assert -4 <= reached - sections[home].address <= sections[home].size, f"{place:#x} leads to {reached:#x}"
+        assert -4 <= reached - sections[home].address <= sections[home].size, (
+            f"{place:#x} leads to {reached:#x}"
+        )
     checked[kind if target.flags & ALLOC else "debug"] += 1
 
 
