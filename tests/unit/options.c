@@ -45,7 +45,7 @@ static void save(const char *path, const char *contents)
 {
     TextBuffer text = {0};
     text_format(&runtime.main.arena, &text, "%s", contents);
-    assert_true(file_write_text(&runtime.main, path, &text));
+    assert_true(file_write_text(&runtime.main, path, &text, 1));
 }
 
 TEST(every_spelling_finds_its_own_row)

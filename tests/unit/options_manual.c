@@ -25,7 +25,7 @@ int main(int argc, char **argv)
     if (argc == 2) {
         TextBuffer manual = {0};
         options_write_manual(&runtime.main.arena, &manual);
-        status = !file_write_text(&runtime.main, argv[1], &manual);
+        status = !file_write_text(&runtime.main, argv[1], &manual, 1);
     } else {
         const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(manual_is_current, &runtime.main)};
         status = cmocka_run_group_tests(tests, NULL, NULL);
