@@ -216,7 +216,7 @@ typedef struct {
     const FileLabels *labels;
     const OutputSection *output; // whose braces the walk is in
     uint64_t cursor;             // the offset in it
-    const InputRule *described; // the last description printed
+    const InputRule *described;  // the last description printed
 } Walk;
 
 static void walk_rule(Walk *walk, const Rule *rule)
