@@ -9,6 +9,7 @@
 #include "cli/print.h"
 #include "cli/sanitizer.h"
 #include "cli/signals.h"
+#include "cli/subcommands.h"
 #include "elf/host.h"
 
 #include <signal.h>
@@ -22,6 +23,8 @@ typedef struct {
     Options options;
     Jobserver jobserver;
     Fork split;
+    const Subcommand *subcommand;
+    int subcommand_status;
 } Command;
 
 // Only a large link gets here, so only a large link pays for asking the system and for forking.
@@ -93,11 +96,18 @@ static bool run(Worker *worker, void *context)
 {
     Command *command = context;
     Options *options = &command->options;
+    command->subcommand = subcommand_find(command->program, command->argument_count, command->arguments);
+    if (command->subcommand) {
+        command->subcommand_status =
+            command->subcommand->run(worker, command->argument_count - 1, command->arguments + 1);
+        return true;
+    }
     if (!choose_flavor(worker, command) || !environment_read(worker, options) ||
         !options_parse(worker, options, command->argument_count, command->arguments))
         return false;
     if (options->show_help) {
         banner_write_help(worker);
+        subcommands_write_help(worker, command->program);
         return true;
     }
     bool asks_version = options->show_version || options->show_emulations;
@@ -135,6 +145,8 @@ int main(int argc, char **argv)
         print_text(STDERR_FILENO, "veld: error: out of memory\n");
 
     int status = !succeeded || runtime->error_count || runtime->out_of_memory;
+    if (command.subcommand_status)
+        status = command.subcommand_status;
     if (UNDER_SANITIZER) {
         runtime_destroy(runtime);
         return status;
