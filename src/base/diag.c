@@ -4,16 +4,46 @@
 
 #include <locale.h>
 
-void diag_add(Worker *worker, Severity severity, uint64_t order, const char *text)
+#define DETAIL_MARK "\n>>> "
+
+void diag_report(Worker *worker, Diagnostic diagnostic)
 {
     Runtime *runtime = worker->runtime;
-    if (severity == SEVERITY_WARNING && runtime->no_warnings)
+    if (runtime->is_muted || (diagnostic.severity == SEVERITY_WARNING && runtime->no_warnings))
         return;
-    if (severity == SEVERITY_WARNING && runtime->fatal_warnings)
-        severity = SEVERITY_ERROR;
-    if (severity == SEVERITY_ERROR)
+    if (diagnostic.severity == SEVERITY_WARNING && runtime->fatal_warnings)
+        diagnostic.severity = SEVERITY_ERROR;
+    if (diagnostic.severity == SEVERITY_ERROR)
         runtime->error_count++;
-    VEC_PUSH(&worker->arena, &worker->diagnostics, (Diagnostic){severity, runtime->stage, order, text});
+    diagnostic.stage = runtime->stage;
+    VEC_PUSH(&worker->arena, &worker->diagnostics, diagnostic);
+}
+
+// Copies the text up to the next detail, and moves to that detail's text, or to null.
+static const char *take_line(Arena *arena, const char **text)
+{
+    const char *line = *text, *mark = strstr(line, DETAIL_MARK);
+    *text = mark ? mark + strlen(DETAIL_MARK) : NULL;
+    return mark ? arena_text(arena, line, (size_t)(mark - line)) : line;
+}
+
+Diagnostic diag_from_text(Arena *arena, Severity severity, uint64_t order, const char *text)
+{
+    Diagnostic diagnostic = {severity, .order = order, .message = take_line(arena, &text)};
+    while (text) {
+        const char *line = take_line(arena, &text);
+        DetailKind kind = starts_with(line, "note: ")   ? DETAIL_NOTE
+                          : starts_with(line, "hint: ") ? DETAIL_HINT
+                                                        : DETAIL_TEXT;
+        diagnostic_add_detail(arena, &diagnostic, kind, kind == DETAIL_TEXT ? line : strchr(line, ' ') + 1,
+                              (InputPlace){0});
+    }
+    return diagnostic;
+}
+
+void diag_add(Worker *worker, Severity severity, uint64_t order, const char *text)
+{
+    diag_report(worker, diag_from_text(&worker->arena, severity, order, text));
 }
 
 bool diag_error(Worker *worker, uint64_t order, const char *format, ...)
@@ -54,15 +84,34 @@ static int compare_diagnostics(const void *left, const void *right, const void *
     return a->stage != b->stage ? compare_u64(a->stage, b->stage) : compare_u64(a->order, b->order);
 }
 
-DiagnosticList diag_collect(Runtime *runtime)
+DiagnosticList *diag_gather(Runtime *runtime)
 {
     Arena *arena = &runtime->main.arena;
-    DiagnosticList all = {0};
-    for (uint32_t i = 0; i < runtime->worker_count; i++)
-        VEC_EACH (diagnostic, &runtime_worker(runtime, i)->diagnostics)
-            VEC_PUSH(arena, &all, *diagnostic);
-    sort_stable(arena, all.items, all.count, sizeof(Diagnostic), compare_diagnostics, NULL);
+    DiagnosticList *all = &runtime->main.diagnostics;
+    for (uint32_t i = 1; i < runtime->worker_count; i++) {
+        DiagnosticList *list = &runtime_worker(runtime, i)->diagnostics;
+        VEC_RESERVE(arena, all, list->count);
+        VEC_EACH (diagnostic, list)
+            VEC_PUSH(arena, all, *diagnostic);
+        list->count = 0;
+    }
+    bool is_sorted = true;
+    for (uint32_t i = 1; i < all->count && is_sorted; i++)
+        is_sorted = compare_diagnostics(&all->items[i - 1], &all->items[i], NULL) <= 0;
+    if (!is_sorted)
+        sort_stable(arena, all->items, all->count, sizeof(Diagnostic), compare_diagnostics, NULL);
     return all;
+}
+
+DiagnosticList diag_collect(Runtime *runtime)
+{
+    DiagnosticList *all = diag_gather(runtime);
+    VEC_EACH (diagnostic, all) {
+        TextBuffer text = {0};
+        diagnostic_write_text(&runtime->main.arena, &text, diagnostic, false);
+        diagnostic->text = text.items;
+    }
+    return *all;
 }
 
 const char *describe_errno(Arena *arena, int error)

@@ -4,22 +4,12 @@
 // it. Worker 0 is the caller's own thread. Nothing here is shared between two links.
 #pragma once
 
-#include "base/vec.h"
+#include "base/diagnostic.h"
 
 #include <stdatomic.h>
 
 #define MAX_WORKERS 256
 
-typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
-
-typedef struct {
-    Severity severity;
-    uint32_t stage; // how many checkpoints came before it
-    uint64_t order;
-    const char *text;
-} Diagnostic;
-
-typedef VEC(Diagnostic) DiagnosticList;
 typedef struct Runtime Runtime;
 typedef struct Pool Pool;
 typedef struct Trace Trace;
@@ -42,6 +32,7 @@ struct Runtime {
     Trace *trace; // null unless times were asked for
     uint32_t stage;
     bool fatal_warnings, no_warnings;
+    bool is_muted; // diagnostics are dropped: files are being read only to improve a message
     _Atomic uint32_t error_count;
     _Atomic bool out_of_memory;
     const char *_Atomic partial_output; // a file for a signal handler to remove, or null
