@@ -54,6 +54,14 @@ static bool merge(Link *link)
     return merge_sections(link);
 }
 
+static bool lay_out(Link *link)
+{
+    if (layout_build(link))
+        return true;
+    write_map_of_failed_layout(link);
+    return false;
+}
+
 static bool run_stages(Link *link)
 {
     return stage(link, "open inputs", open_inputs)                // every file has its number
@@ -62,7 +70,7 @@ static bool run_stages(Link *link)
            && stage(link, "collect and scan", scan)               // liveness and needs are final
            && stage(link, "merge", merge)                         // input sections' sizes are final
            && stage(link, "size tables", size_synthetic_sections) // and so are all others
-           && stage(link, "layout", layout_build)                 // nothing moves after this
+           && stage(link, "layout", lay_out)                      // nothing moves after this
            && stage(link, "addresses", finish_synthetic_sections) // the rest only reads
            && write_link_map(link) && stage(link, "write", write_output);
 }

@@ -122,7 +122,7 @@ static void add_fill(Pass *pass, const FillPattern *fill)
 static void advance(Pass *pass, Extent extent)
 {
     uint64_t end = extent_end(extent, pass->dot);
-    // Only the very end of memory may come round to zero, and check_addresses() sees to that.
+    // Only the very end of memory may come round to zero, and check_address_space() sees to that.
     if (extent.lead >= EXTENT_LIMIT || extent.tail >= EXTENT_LIMIT ||
         end - pass->section->output.address >= EXTENT_LIMIT)
         pass->section->is_too_large = true;

@@ -30,6 +30,8 @@ static void inherit_load_regions(const Layout *layout)
     VEC_EACH (entry, &layout->sections) {
         PlannedSection *section = *entry;
         const SectionDescription *description = section->description;
+        if (section->is_orphan && !is_allocated(section))
+            continue;
         if (previous && !section->load_region && !description->load_address && !description->address &&
             !section->given_address.given && !section->overlay &&
             section->named_region == previous->named_region)
@@ -150,13 +152,17 @@ bool layout_build(Link *link)
         return false;
     if (link->options->print_memory_usage)
         print_memory_usage(link);
-    if (!check_addresses(link))
+    if (!check_address_space(link))
         return false;
+    bool fits = check_addresses(link);
     settle_headers(layout);
     number_outputs(link);
     place_members(link);
     set_ordering_links(link);
     finish_script_symbols(link);
+    layout->is_placed = true;
+    if (!fits)
+        return false;
     check_cross_references(link);
     return assign_file_offsets(link) && diag_checkpoint(link->worker);
 }

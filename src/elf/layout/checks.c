@@ -115,14 +115,17 @@ static void check_thread_storage(Link *link)
     }
 }
 
+bool check_address_space(Link *link)
+{
+    VEC_EACH (section, &link->layout->sections)
+        if ((*section)->is_kept || (*section)->is_too_large)
+            check_fits_address_space(link, *section);
+    return diag_checkpoint(link->worker);
+}
+
 bool check_addresses(Link *link)
 {
     const Layout *layout = link->layout;
-    VEC_EACH (section, &layout->sections)
-        if ((*section)->is_kept || (*section)->is_too_large)
-            check_fits_address_space(link, *section);
-    if (!diag_checkpoint(link->worker))
-        return false;
     for (uint32_t i = 1; i < layout->region_count; i++)
         if (layout->regions[i].first_misfit)
             check_region(link, &layout->regions[i]);

@@ -171,6 +171,7 @@ struct Layout {
     uint64_t relro_start, relro_end; // equal if there is no RELRO
     PlannedSectionList by_load_address;
     VEC(PlannedSegment) segments;
+    bool is_placed; // every section and script symbol has its address, even if the link then failed
 };
 
 static inline bool is_allocated(const PlannedSection *section)
@@ -310,6 +311,8 @@ void plan_segments(Link *link);
 bool assign_file_offsets(Link *link);
 
 // checks.c
+bool check_address_space(Link *link);
+// Regions and overlaps. A layout that fails these can still be described.
 bool check_addresses(Link *link);
 void print_memory_usage(Link *link);
 

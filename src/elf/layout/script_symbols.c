@@ -322,15 +322,6 @@ static void describe_symbols(Link *link)
     }
 }
 
-// A call through such an alias would reach the resolver, and not the function that it picks.
-static void refuse_ifunc_alias(Link *link, const Step *step, const PlannedSection *section)
-{
-    (void)section;
-    if (assignment_is_active(step) && step->symbol->type == STT_GNU_IFUNC)
-        script_error(link->worker, step->statement->position, "'%s' cannot be made an alias of an IFUNC",
-                     step->symbol->name);
-}
-
 bool layout_define_symbols(Link *link)
 {
     Layout *layout = link->layout;
@@ -351,7 +342,7 @@ bool layout_define_symbols(Link *link)
         learn_from_object(link, symbol);
     }
     describe_symbols(link);
-    visit_script(link, &(Visitor){refuse_ifunc_alias, NULL});
+
     return diag_checkpoint(link->worker);
 }
 

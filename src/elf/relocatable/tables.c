@@ -5,6 +5,7 @@
 #include "elf/relocatable/symbols.h"
 #include "elf/select/frames.h"
 #include "elf/synthetic/build_id.h"
+#include "elf/synthetic/frame_index.h"
 #include "elf/synthetic/internal.h"
 #include "elf/synthetic/properties.h"
 #include "elf/synthetic/synthetic.h"
@@ -13,10 +14,11 @@
 // Records after a terminator are never found, so there is one only if a start-up file brought it.
 static void keep_frame_terminator(Link *link)
 {
-    static const uint8_t terminator[4];
+    bool has_terminator = false;
     VEC_EACH (file, &link->objects)
-        if ((*file)->frames && (*file)->frames->has_terminator)
-            synthetic_use(link, SYNTHETIC_EH_FRAME_END, sizeof terminator, terminator);
+        has_terminator |= (*file)->frames && (*file)->frames->has_terminator;
+    if (has_terminator)
+        add_frame_terminator(link);
 }
 
 bool object_size_tables(Link *link)

@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "base/trace.h"
+#include "elf/layout/plan.h"
 #include "elf/report/map_parts.h"
 
 static const char *map_path(Arena *arena, const char *pattern, const char *output)
@@ -27,13 +28,16 @@ static void print_piece(void *context, Worker *worker, uint32_t index)
     map->texts.items[2 * (size_t)index + 1] = out.text;
 }
 
-bool write_link_map(Link *link)
+static bool write_map(Link *link, bool has_stand_ins)
 {
     const Options *options = link->options;
     if (!options->map_file && !options->cref)
         return true;
     trace_phase(link->worker, "map");
-    LinkMap map = {link, NEW_ARRAY(link->arena, const char *, link->internal->id + 1), {&map, link->arena}};
+    LinkMap map = {link,
+                   NEW_ARRAY(link->arena, const char *, link->internal->id + 1),
+                   {&map, link->arena},
+                   .has_stand_ins = has_stand_ins};
     for (FileId id = 0; id < link->internal->id; id++)
         if (link->files[id])
             map.file_names[id] = file_display_name(link->arena, link->files[id]);
@@ -58,4 +62,15 @@ bool write_link_map(Link *link)
         if (text->count)
             text_append(link->arena, &link->worker->runtime->printed, text->items, text->count);
     return true;
+}
+
+bool write_link_map(Link *link)
+{
+    return write_map(link, link->slots != NULL);
+}
+
+void write_map_of_failed_layout(Link *link)
+{
+    if (link->layout->is_placed)
+        write_map(link, false);
 }

@@ -5,7 +5,7 @@
 #include "base/sort.h"
 #include "elf/input/inputs.h"
 #include "elf/layout/plan.h"
-#include "elf/reloc/referent.h"
+#include "elf/select/merge.h"
 #include "elf/synthetic/plt.h"
 #include "elf/write/flat.h"
 
@@ -82,8 +82,7 @@ static int compare_labels(const void *a, const void *b, const void *context)
 // Imports are shown at their copies and their PLT entries.
 static void find_stand_ins(const Link *link, Arena *arena, FileLabels *found)
 {
-    if (!link->slots)
-        return;
+
     VEC_EACH (slots, &link->slots->symbols) {
         if (slots->id && (slots->binding->flags & NEEDS_COPY))
             VEC_PUSH(arena, &found->labels, (Label){slots->binding->address, slots->copy_section, slots->id});
@@ -100,27 +99,30 @@ static void find_definitions(const Link *link, Arena *arena, const InputFile *fi
         const InputSection *section = link->defining_sections[owned->id];
         if (!section || section->file != file->id || !section_is_live(section))
             continue;
-        uint64_t offset = section->kind == SECTION_COMMON ? 0 : file->symbols[owned->index].value;
+        SymbolPlace place = {section,
+                             section->kind == SECTION_COMMON ? 0 : file->symbols[owned->index].value};
+        if (section->kind == SECTION_MERGE)
+            place = merged_place(link, section, place.offset);
         VEC_PUSH(arena, &found->labels,
-                 (Label){address_in_section(link, section, offset), (uint32_t)(section - file->sections),
-                         owned->id});
+                 (Label){place_address(link, place), (uint32_t)(section - file->sections), owned->id});
     }
 }
 
 typedef struct {
-    const Link *link;
+    const LinkMap *map;
     FileLabels *by_file;
 } LabelSearch;
 
 static void find_labels(void *context, Worker *worker, uint32_t index)
 {
     const LabelSearch *search = context;
-    const InputFile *file = search->link->objects.items[index];
+    const Link *link = search->map->link;
+    const InputFile *file = link->objects.items[index];
     FileLabels *found = &search->by_file[file->id];
-    if (file->kind == FILE_INTERNAL)
-        find_stand_ins(search->link, &worker->arena, found);
-    else
-        find_definitions(search->link, &worker->arena, file, found);
+    if (file->kind != FILE_INTERNAL)
+        find_definitions(link, &worker->arena, file, found);
+    else if (search->map->has_stand_ins)
+        find_stand_ins(link, &worker->arena, found);
     sort_stable(&worker->arena, found->labels.items, found->labels.count, sizeof(Label), compare_labels,
                 NULL);
     found->starts = NEW_ARRAY(&worker->arena, uint32_t, (size_t)file->section_count + 1);
@@ -370,7 +372,7 @@ static const Step *first_trailing_orphan(const Layout *layout)
 void map_memory(LinkMap *map)
 {
     Link *link = map->link;
-    LabelSearch search = {link, NEW_ARRAY(link->arena, FileLabels, link->internal->id + 1)};
+    LabelSearch search = {map, NEW_ARRAY(link->arena, FileLabels, link->internal->id + 1)};
     parallel_for(link->worker, "find labels", link->objects.count, find_labels, &search);
 
     Walk walk = {map, search.by_file};

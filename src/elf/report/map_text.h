@@ -27,6 +27,7 @@ struct LinkMap {
     Printer out;             // worker 0's
     VEC(TextBuffer) texts;   // what precedes each piece, and then the piece's own
     VEC(MapPiece) pieces;
+    bool has_stand_ins; // PLT entries and copies have addresses
 };
 
 // Leaves a place after what `map->out` has printed, for the piece to fill in later.

@@ -218,6 +218,9 @@ static void bind_linker_symbols(Link *link)
                                  STB_GLOBAL};
         if (!(flags & IS_HIDDEN))
             flags |= export_flags(link, link->worker, &definition);
+        // A script's alias of an IFUNC has the resolver's address.
+        if (record->type == STT_GNU_IFUNC && !(flags & IS_PREEMPTIBLE))
+            flags |= IS_IFUNC;
         set_flags(link, record->symbol, flags);
         internal->owned[i] = (OwnedSymbol){i, record->symbol, symbol->length};
     }

@@ -11,13 +11,30 @@
 // DWARF pointer encodings.
 enum { UNSIGNED_4 = 0x03, SIGNED_4 = 0x0b, FROM_FIELD = 0x10, FROM_TABLE = 0x30 };
 
-void size_frame_index(Link *link)
+// A script may pick frames by their files' names, which the terminator lacks. So it joins the last rule that
+// has any. Rules are numbered in the script's order, and orphans come after them.
+bool add_frame_terminator(Link *link)
 {
     static const uint8_t terminator[4];
     bool has_frames = false;
-    VEC_EACH (file, &link->objects)
-        has_frames |= (*file)->frames && (*file)->frames->parts.count;
-    if (!has_frames || !synthetic_use(link, SYNTHETIC_EH_FRAME_END, sizeof terminator, terminator))
+    uint32_t last_rule = 0;
+    VEC_EACH (file, &link->objects) {
+        if (!(*file)->frames)
+            continue;
+        VEC_EACH (part, &(*file)->frames->parts) {
+            if (section_is_live(part->section)) {
+                has_frames = true;
+                last_rule = (uint32_t)max_u64(last_rule, part->section->rule);
+            }
+        }
+    }
+    link_synthetic(link, SYNTHETIC_EH_FRAME_END)->rule = last_rule;
+    return has_frames && synthetic_use(link, SYNTHETIC_EH_FRAME_END, sizeof terminator, terminator);
+}
+
+void size_frame_index(Link *link)
+{
+    if (!add_frame_terminator(link))
         return;
     uint64_t count = link->tables->total[SHARE_FDES];
     if (link->options->eh_frame_hdr && link->format == FORMAT_ELF &&

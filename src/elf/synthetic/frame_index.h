@@ -5,6 +5,9 @@
 
 #include "elf/link.h"
 
+// Adds the zero word that ends .eh_frame. False if there are no frames.
+bool add_frame_terminator(Link *link);
+
 // After the tally: sizes it, and the word that ends .eh_frame.
 void size_frame_index(Link *link);
 // After layout. Any thread, one to a file.

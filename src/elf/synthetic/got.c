@@ -57,8 +57,10 @@ static void visit_got(Walk *walk, uint32_t position, uint64_t value, uint32_t ty
           (Word){SYNTHETIC_GOT, (uint64_t)position * walk->link->slots->word_size, value, type, symbol});
 }
 
-static bool is_own_ifunc(const Slots *slots, uint32_t flags)
+static bool is_own_ifunc(const Link *link, const Slots *slots, uint32_t flags)
 {
+    if (slots->file->kind == FILE_INTERNAL)
+        return link->linker_symbols.items[slots->index]->type == STT_GNU_IFUNC;
     return (flags & IS_DEFINED) && slots->file->kind == FILE_OBJECT &&
            elf_symbol_type(&slots->file->symbols[slots->index]) == STT_GNU_IFUNC;
 }
@@ -69,7 +71,7 @@ static void walk_address_entry(Walk *walk, const Slots *slots, uint32_t flags)
     bool moves = walk->link->is_pic && (flags & IS_DEFINED) && !(flags & IS_ABSOLUTE);
     if (flags & IS_PREEMPTIBLE)
         visit(walk, (Word){SYNTHETIC_GOT, (uint64_t)slots->got * walk->link->slots->word_size, 0,
-                           types->got_entry, slots->id, is_own_ifunc(slots, flags)});
+                           types->got_entry, slots->id, is_own_ifunc(walk->link, slots, flags)});
     else if ((flags & IS_IFUNC) && !(flags & NEEDS_CANONICAL_PLT))
         visit_got(walk, slots->got, slots->resolver, types->irelative, 0);
     else

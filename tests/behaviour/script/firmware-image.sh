@@ -44,3 +44,9 @@ sed -i 's/LENGTH = 1K/LENGTH = 0x110/' firmware.ld
 fails ld -o small -T firmware.ld parts.o
 says flash .data 'overflowed by 32 bytes'
 absent small
+
+# The map is how one finds out what took the room.
+fails ld -o small -T firmware.ld parts.o -Map=map
+absent small
+has '^ \.fast +0x0*20000420 +0x10 parts\.o$' cat map
+has '^ +0x0*8000000 +_start$' cat map

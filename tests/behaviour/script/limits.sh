@@ -14,6 +14,3 @@ refuses 'SECTIONS { .text : { *(.text) . += 1 << 40; } }' 'too large'
 refuses 'SECTIONS { .text : { *(.text) . += 1 << 62; } }' 'too large'
 refuses 'SECTIONS { .text 0xfffffffffffffff0 : { *(.text) } }' 'does not fit'
 refuses 'a = b; b = a;' 'undefined symbol'
-
-compile parts.s <<<'.text; .globl _start, chosen; .type chosen, %gnu_indirect_function; _start: chosen: .zero 4'
-refuses 'other = chosen;' "'other'" IFUNC
