@@ -2,6 +2,8 @@
 #include "base/file.h"
 #include "options/help.h"
 
+#include <stdlib.h>
+
 #include <cmocka.h>
 
 static void manual_is_current(void **state)
@@ -9,8 +11,11 @@ static void manual_is_current(void **state)
     Worker *worker = *state;
     TextBuffer manual = {0};
     options_write_manual(&worker->arena, &manual);
-    const char *path =
-        path_join(&worker->arena, path_directory(&worker->arena, __FILE__), "../../docs/options.md");
+    // A compiler cache may make __FILE__ relative, so the folder that tests/run names comes first.
+    const char *root = getenv("ROOT");
+    if (!root)
+        root = path_join(&worker->arena, path_directory(&worker->arena, __FILE__), "../..");
+    const char *path = path_join(&worker->arena, root, "docs/options.md");
     MappedFile file;
     assert_int_equal(file_open(worker, path, &file), 0);
     if (file.bytes.size != manual.count || memcmp(file.bytes.data, manual.items, manual.count) != 0)

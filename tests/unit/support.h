@@ -42,10 +42,11 @@ static inline Bytes bytes_of(Worker *worker, const char *text)
 // The one diagnostic since the last call.
 static inline const char *take_error(Worker *worker)
 {
-    assert_int_equal(worker->diagnostics.count, 1);
+    DiagnosticList all = diag_collect(worker->runtime);
     worker->diagnostics.count = 0;
-    assert_int_equal(worker->diagnostics.items[0].severity, SEVERITY_ERROR);
-    return worker->diagnostics.items[0].text;
+    assert_int_equal(all.count, 1);
+    assert_int_equal(all.items[0].severity, SEVERITY_ERROR);
+    return all.items[0].text;
 }
 
 static inline void assert_contains(const char *text, const char *part)
