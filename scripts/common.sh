@@ -34,7 +34,7 @@ install_packages() {
         sudo=(sudo)
     fi
     step "Installing${sudo[*]:+ with sudo}: ${missing[*]}"
-    local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+    local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=900)
     "${apt[@]}" update || step "Some package lists could not be updated; trying with the ones at hand"
     "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null ||
         die "could not install: ${missing[*]}"
