@@ -6,6 +6,9 @@
 // Positions are 32 bits wide.
 #define LARGEST_SCRIPT GIB
 #define LONGEST_WORD_SHOWN 60
+// A no-break space, which text from a web page often has, starts with this byte. It must not pass for a
+// letter.
+#define LATIN_1_LEAD 0xC2
 
 enum {
     FROM_PATTERN = WORD_PATTERN,
@@ -22,7 +25,8 @@ static const uint8_t byte_classes[256] = {
     ['a' ... 'z'] = EVERY_WORD,
     ['A' ... 'Z'] = EVERY_WORD,
     ['0' ... '9'] = EVERY_WORD,
-    [0x80 ... 0xFF] = EVERY_WORD,
+    [0x80 ... LATIN_1_LEAD - 1] = EVERY_WORD,
+    [LATIN_1_LEAD + 1 ... 0xFF] = EVERY_WORD,
     ['_'] = EVERY_WORD,
     ['.'] = EVERY_WORD,
     ['$'] = EVERY_WORD,
@@ -50,6 +54,11 @@ static const uint8_t byte_classes[256] = {
 static bool has_class(char byte, unsigned classes)
 {
     return byte_classes[(uint8_t)byte] & classes;
+}
+
+static bool is_no_break_space(const char *next, const char *end)
+{
+    return end - next >= 2 && (uint8_t)next[0] == LATIN_1_LEAD && (uint8_t)next[1] == 0xA0;
 }
 
 static bool opens_comment(const char *next, const char *end)
@@ -127,7 +136,11 @@ static const char *describe_token(Lexer *lexer)
         return "a quoted name";
     if (first < ' ' || first == 0x7F)
         return arena_format(arena, "the byte 0x%02x", first);
-    uint32_t size = has_class(*lexer->next, WORD_SYMBOL) ? lexer_peek_word(lexer, WORD_NAME).size : 1;
+    if (is_no_break_space(lexer->next, lexer->end))
+        return "a no-break space (U+00A0)";
+    uint32_t size = first == LATIN_1_LEAD || has_class(*lexer->next, WORD_SYMBOL)
+                        ? lexer_peek_word(lexer, WORD_NAME).size
+                        : 1;
     return arena_format(arena, "'%.*s'", (int)min_u64(size, LONGEST_WORD_SHOWN), lexer->next);
 }
 
@@ -163,7 +176,10 @@ Word lexer_peek_word(Lexer *lexer, WordClass word_class)
     for (;; next += 2) {
         while (next < end && has_class(*next, word_class))
             next++;
-        if (word_class != WORD_VERSIONED || end - next < 2 || next[0] != ':' || next[1] != ':')
+        if (end - next < 2)
+            break;
+        bool is_letter = (uint8_t)next[0] == LATIN_1_LEAD && (uint8_t)next[1] > 0xA0;
+        if (!is_letter && (word_class != WORD_VERSIONED || next[0] != ':' || next[1] != ':'))
             break;
     }
     // A comment may touch a name. It may not touch a pattern, which takes in the `*`: think of `lib/*.o`.

@@ -18,8 +18,8 @@ static const Keyword data_sizes[] = {{"BYTE", 1}, {"SHORT", 2}, {"LONG", 4},
                                      {"QUAD", 8}, {"SQUAD", 8}, {"", 0}};
 
 static const Keyword bare_statements[] = {
-    {"CONSTRUCTORS", STATEMENT_CONSTRUCTORS},
-    {"CREATE_OBJECT_SYMBOLS", STATEMENT_CREATE_OBJECT_SYMBOLS},
+    {"CONSTRUCTORS", STATEMENT_WITHOUT_EFFECT},
+    {"CREATE_OBJECT_SYMBOLS", STATEMENT_WITHOUT_EFFECT},
     {"LINKER_VERSION", STATEMENT_LINKER_VERSION},
     {"", 0},
 };
@@ -97,7 +97,7 @@ static bool parse_content_command(Parser *parser, Word word, Statement *statemen
         statement->kind = STATEMENT_STRING;
         statement->string = parse_string(parser);
     } else if (accept_sorted_constructors(lexer, word)) {
-        statement->kind = STATEMENT_CONSTRUCTORS;
+        statement->kind = STATEMENT_WITHOUT_EFFECT;
     } else {
         return false;
     }

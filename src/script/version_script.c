@@ -1,6 +1,7 @@
 // The syntax of version scripts and dynamic lists.
 #include "script/version_script.h"
 
+#include "base/diag.h"
 #include "script/parser.h"
 
 typedef struct {
@@ -115,6 +116,8 @@ bool version_script_parse(Worker *worker, VersionScript *script, const char *pat
 {
     Lexer lexer = {.worker = worker};
     lexer_open(&lexer, path, text);
+    if (lexer_at_end(&lexer) && !lexer.failed)
+        diag_warning(worker, 0, "%s: the version script is empty, so it hides no symbol", path);
     parse_version_nodes(&lexer, script);
     if (!lexer_at_end(&lexer))
         lexer_fail_expecting(&lexer, "a version name or '{'");

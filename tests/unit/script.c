@@ -169,7 +169,7 @@ static void output_sections_keep_their_contents(void **state)
     assert_memory_equal(statements[6].fill.bytes.data, "\x01\x23", 2);
     assert_int_equal(statements[7].string.size, 4);
     assert_string_equal(statements[7].string.data, "a\nA");
-    assert_int_equal(statements[8].kind, STATEMENT_CONSTRUCTORS);
+    assert_int_equal(statements[8].kind, STATEMENT_WITHOUT_EFFECT);
     assert_int_equal(statements[9].kind, STATEMENT_ASSERT);
 }
 

@@ -133,6 +133,7 @@ static void damaged_text_gives_a_matcher_or_one_error(void **state)
     uint64_t seed = 2;
     for (int round = 0; round < 10000; round++) {
         VersionScript script = {0};
+        worker->diagnostics.count = 0;
         if (version_script_parse(worker, &script, "v.map", mutate(worker, &seed, library))) {
             uint32_t result = match(worker, version_matcher_compile(&worker->arena, &script), "_ZN2ns1fEv");
             assert_true(result < script.nodes.count || result >= VERSION_LOCAL);

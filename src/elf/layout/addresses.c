@@ -298,8 +298,12 @@ static void leave_section(Pass *pass, PlannedSection *section)
     if (section->overlay_previous)
         section->overlay_end = max_u64(section->overlay_end, section->overlay_previous->overlay_end);
     pass->dot = section->ends_overlay ? section->overlay_end : output->address + size;
-    if (!is_allocated(section))
+    if (!is_allocated(section)) {
+        // Under (COPY) and its synonyms, inputs that would have been loaded still take room.
+        if ((section->summary.some_flags & SHF_ALLOC) && section->summary.type != SHT_NOBITS)
+            use_region(region, section, output->address, size);
         return;
+    }
     pass->previous = section;
     pass->thread_zeros_end = size == reserved_size(section) ? 0 : output->address + reserved_size(section);
     bool sets_load_offset = size || (region->last ? output->address >= region->last->output.address

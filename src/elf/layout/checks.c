@@ -69,7 +69,8 @@ static int compare_addresses(const void *a, const void *b, const void *context)
                        (*(PlannedSection *const *)b)->output.address);
 }
 
-// Sections that start at one address are taken to be overlays, with or without the OVERLAY command.
+// Two sections that start at one address show that there are overlays or banks, with or without the OVERLAY
+// command. A bank may have several sections, so then any overlap may be meant.
 static void check_address_overlaps(Link *link)
 {
     PlannedSectionList list = {0};
@@ -83,10 +84,12 @@ static void check_address_overlaps(Link *link)
     }
     if (!is_sorted)
         sort_stable(link->arena, list.items, list.count, sizeof *list.items, compare_addresses, NULL);
+    for (uint32_t i = 1; i < list.count; i++)
+        if (list.items[i]->output.address == list.items[i - 1]->output.address)
+            return;
     for (uint32_t i = 1; i < list.count; i++) {
         const PlannedSection *last = list.items[i - 1], *section = list.items[i];
-        uint64_t distance = section->output.address - last->output.address;
-        if (distance && distance < image_size(last))
+        if (section->output.address - last->output.address < image_size(last))
             report_overlap(link, "address", last, last->output.address, section, section->output.address);
     }
 }

@@ -59,9 +59,11 @@ static unsigned looks_of(const PlannedSection *section)
     const OutputSection *output = &section->output;
     if (!section->summary.count && !section->has_data)
         return 0;
+    // -N makes code writable, but orphans are placed as if it did not.
+    bool is_writable = output->flags & SHF_WRITE &&
+                       (!(output->flags & SHF_EXECINSTR) || section->summary.some_flags & SHF_WRITE);
     return (is_allocated(section) ? LOOKS_ALLOCATED : 0U) | (has_contents(section) ? LOOKS_FILLED : 0U) |
-           (output->flags & SHF_WRITE ? 0U : LOOKS_READ_ONLY) |
-           (output->flags & SHF_EXECINSTR ? LOOKS_EXECUTABLE : 0U) |
+           (is_writable ? 0U : LOOKS_READ_ONLY) | (output->flags & SHF_EXECINSTR ? LOOKS_EXECUTABLE : 0U) |
            (output->flags & SHF_TLS ? LOOKS_THREAD_LOCAL : 0U) |
            (!is_allocated(section) && starts_with(output->name, ".debug") ? LOOKS_DEBUG : 0U);
 }

@@ -187,9 +187,6 @@ static void plan_section_statement(Link *link, PlannedSection *section, const St
     case STATEMENT_FILL:
         append_step(link->arena, &section->steps, STEP_FILL)->statement = statement;
         break;
-    case STATEMENT_CREATE_OBJECT_SYMBOLS:
-        script_error(link->worker, statement->position, "CREATE_OBJECT_SYMBOLS is not supported");
-        break;
     default:
         break;
     }

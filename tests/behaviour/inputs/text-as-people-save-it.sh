@@ -22,3 +22,14 @@ for form in "${forms[@]}"; do
     link_direct "$form.so" @args.rsp
     same_bytes expected.so "$form.so"
 done
+
+# A no-break space looks like a space, and would otherwise become part of a name.
+if linker_is veld; then
+    cp clean/* .
+    sed 's/ kept/\xc2\xa0kept/' clean/versions.map >versions.map
+    fails ld @args.rsp
+    says versions.map:4:1 'no-break space'
+    : >versions.map
+    succeeds ld @args.rsp
+    says 'versions.map: the version script is empty'
+fi
