@@ -116,21 +116,33 @@ static void forget_attempt(Runtime *runtime, uint32_t printed)
     }
 }
 
+// A static PIE's start-up code calls through the GOT before anything has relocated it.
+static GotRelaxation first_got_relaxation(const Options *options)
+{
+    bool relocates_itself = options->kind == OUTPUT_PIE && (options->no_dynamic_linker || options->is_static);
+    return options->relax ? RELAX_GOT_ALL : relocates_itself ? RELAX_GOT_FUNCTIONS : RELAX_GOT_NONE;
+}
+
 static bool link_with_retries(Worker *worker, void *context)
 {
     const Link *blank = context;
     const Options *options = blank->options;
     uint32_t printed = worker->runtime->printed.count;
-    for (GotRelaxation level = options->relax ? RELAX_GOT_ALL : RELAX_GOT_NONE;; level++) {
+    uint64_t room = 0;
+    for (GotRelaxation level = first_got_relaxation(options);;) {
         Link *link = NEW(&worker->arena, Link);
         *link = *blank;
         link->got_relaxation = level;
+        link->android_reloc_room = room;
         link->worker_states = NEW_ARRAY(&worker->arena, WorkerState, worker->runtime->worker_count);
         bool linked = link_is_relocatable(link) ? run_object_stages(link) : run_stages(link);
         if (linked && options->stats)
             print_stats(link);
-        if (linked || worker->runtime->error_count || !link->slots || !link->slots->relaxed_too_far)
+        bool relaxed_too_far = link->slots && link->slots->relaxed_too_far;
+        if (linked || worker->runtime->error_count || (!relaxed_too_far && link->android_reloc_room == room))
             return linked;
+        level += relaxed_too_far;
+        room = link->android_reloc_room;
         forget_attempt(worker->runtime, printed);
     }
 }

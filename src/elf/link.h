@@ -283,6 +283,7 @@ typedef enum {
     SYNTHETIC_INTERP,
     SYNTHETIC_PROPERTY_NOTE,
     SYNTHETIC_BUILD_ID,
+    SYNTHETIC_PACKAGE_NOTE,
     SYNTHETIC_SYSV_HASH,
     SYNTHETIC_GNU_HASH,
     SYNTHETIC_DYNSYM,
@@ -343,6 +344,7 @@ struct Link {
     bool is_pic;     // the image may be loaded anywhere
     bool is_dynamic; // it has a .dynamic section
     GotRelaxation got_relaxation;
+    uint64_t android_reloc_room; // see synthetic/android_relocs.h
 
     Script *script; // every -T script, implicit script and --defsym, in order
     Layout *layout;

@@ -95,6 +95,39 @@ static void read_build_id(const Use *use)
     parser->options->given_build_id = (Bytes){bytes, size};
 }
 
+// Reads %XX or a name such as %[comma] into `character`. Returns its length, or 0 if `text` is neither.
+static size_t read_escape(const char *text, char *character)
+{
+    static const struct {
+        char name[11], character;
+    } named[] = {
+        {"%[comma]", ','}, {"%[lbrace]", '{'}, {"%[quot]", '"'}, {"%[rbrace]", '}'}, {"%[space]", ' '}};
+    for (size_t i = 0; i < COUNT_OF(named); i++) {
+        if (starts_with(text, named[i].name)) {
+            *character = named[i].character;
+            return strlen(named[i].name);
+        }
+    }
+    if (text[0] != '%' || !isxdigit((unsigned char)text[1]) || !isxdigit((unsigned char)text[2]))
+        return 0;
+    *character = (char)strtoul((char[]){text[1], text[2], 0}, NULL, 16);
+    return 3;
+}
+
+// The escapes let JSON pass through -Wl, and the shell.
+static void read_package_metadata(const Use *use)
+{
+    TextBuffer json = {0};
+    for (const char *at = use->value; at && *at;) {
+        char character = *at;
+        at += max_u64(read_escape(at, &character), 1);
+        if (!character)
+            bad_value(use, "text without %00");
+        text_append(use->parser->arena, &json, &character, 1);
+    }
+    use->parser->options->package_metadata = json.items;
+}
+
 static void add_split(Arena *arena, TextList *list, const char *text, const char *separators)
 {
     while (*(text += strspn(text, separators))) {
@@ -241,6 +274,9 @@ static bool apply_value(const Use *use)
     case ACTION_GIVEN_BUILD_ID:
         read_build_id(use);
         return true;
+    case ACTION_PACKAGE_METADATA:
+        read_package_metadata(use);
+        return true;
     case ACTION_EXCLUDE_LIBS:
         add_split(arena, &options->exclude_libs, value, ",:");
         return true;
@@ -291,6 +327,10 @@ static bool apply_combination(const Use *use)
     case ACTION_ORIGIN:
         options->dynamic_flags |= DF_ORIGIN;
         options->dynamic_flags_1 |= DF_1_ORIGIN;
+        return true;
+    case ACTION_PACK_RELOCS:
+        options->pack_relative_relocs = constant & PACK_RELR;
+        options->android_packed_relocs = constant & PACK_ANDROID;
         return true;
     case ACTION_PRINT_MAP:
         options->map_file = "-";

@@ -33,6 +33,11 @@ typedef enum {
     SYMBOLIC_NON_WEAK_FUNCTIONS,
 } SymbolicMode;
 
+// Bits of x86 properties that not every <elf.h> has.
+enum { X86_FEATURE_LAM_U48 = 1 << 2, X86_FEATURE_LAM_U57 = 1 << 3 };
+enum { X86_ISA_BASELINE = 1 << 0, X86_ISA_V2 = 1 << 1, X86_ISA_V3 = 1 << 2, X86_ISA_V4 = 1 << 3 };
+enum { ISA_REPORT_NEEDED = 1, ISA_REPORT_USED = 2 };
+
 // The positional options in force at one input.
 typedef struct {
     bool whole_archive, as_needed, static_only, copy_dt_needed;
@@ -117,6 +122,19 @@ typedef struct {
     uint32_t dynamic_flags, dynamic_flags_1; // DF_ and DF_1_ bits that options ask for
     bool bind_now, copy_relocs, pack_relative_relocs;
     Report text_relocations; // default: a warning
+    bool android_packed_relocs, android_relr_tags;
+    bool count_relative_relocs, apply_dynamic_relocs, read_only_dynamic, load_once;
+    Choice dynamic_addends; // -z rela or -z rel
+    Choice gnu_tls_tag, gnu2_tls_tag;
+    uint16_t spare_dynamic_tags;
+    bool ibt_plt, retpoline_plt, mark_plt;
+
+    // Notes.
+    const char *package_metadata; // decoded; null for none
+    bool linker_version, memory_seal, force_ibt;
+    Choice indirect_extern_access;
+    uint32_t needed_x86_isa, isa_level_report;
+    Report cet_report, lam_report, lam_u48_report, lam_u57_report;
 
     // Layout.
     bool relro, separate_code;

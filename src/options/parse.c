@@ -20,6 +20,9 @@ void options_init(Options *options)
         .gnu_hash = true,
         .sysv_hash = true,
         .copy_relocs = true,
+        .count_relative_relocs = true,
+        .apply_dynamic_relocs = true,
+        .linker_version = true,
         .relro = true,
         .separate_code = true,
         .check_sections = true,
@@ -190,6 +193,13 @@ static void finish(Parser *parser)
     }
     if (options->emit_relocs && options->strip == STRIP_ALL)
         diag_error(worker, order, "--emit-relocs needs the symbol table that --strip-all leaves out");
+    if (options->retpoline_plt && (options->mark_plt || options->ibt_plt || options->force_ibt ||
+                                   (options->forced_x86_features &
+                                    (GNU_PROPERTY_X86_FEATURE_1_IBT | GNU_PROPERTY_X86_FEATURE_1_SHSTK))))
+        diag_error(worker, order,
+                   "-z retpolineplt cannot be used with -z ibt, ibtplt, force-ibt, shstk or mark-plt");
+    if (options->indirect_extern_access == CHOICE_YES)
+        options->copy_relocs = false;
     options->is_static = parser->state.static_only;
     if (options->map_file)
         options->map_file = map_file_path(parser->arena, options->map_file, options->output);

@@ -50,6 +50,8 @@ typedef enum {
     ACTION_NAMED_SECTION_START,
     ACTION_ORIGIN,
     ACTION_OUTPUT_FORMAT,
+    ACTION_PACKAGE_METADATA,
+    ACTION_PACK_RELOCS,
     ACTION_POP_STATE,
     ACTION_PRINT_MAP,
     ACTION_PUSH_STATE,
@@ -65,9 +67,10 @@ typedef enum {
     ACTION_WARN_TEXTREL,
 } Action;
 
-// Constants for ACTION_UNRESOLVED and ACTION_HASH_STYLE.
+// Constants for ACTION_UNRESOLVED, ACTION_HASH_STYLE and ACTION_PACK_RELOCS.
 enum { IN_OBJECTS = 1, IN_LIBRARIES = 2 };
 enum { HASH_GNU = 1, HASH_SYSV = 2 };
+enum { PACK_RELR = 1, PACK_ANDROID = 2 };
 
 typedef struct {
     char name[OPTION_NAME_SIZE]; // with its usual dashes: "--soname", "-Bstatic", "-z now"

@@ -280,6 +280,7 @@ static const PltHooks plt_hooks = {
     .write_header = write_plt_header,
     .write_lazy_entry = write_lazy_entry,
     .write_jump = write_jump,
+    .retpoline = &x86_64_retpoline_plt,
 };
 
 const Target target_x86_64 = {

@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "elf/input/contents.h"
+#include "elf/input/crel.h"
 #include "elf/input/elf_file.h"
 #include "elf/layout/layout.h"
 #include "elf/target.h"
@@ -198,6 +199,19 @@ static bool read_section(SectionReader *reader, uint32_t index)
     return true;
 }
 
+static COLD bool attach_crel(SectionReader *reader, uint32_t index, InputSection *section)
+{
+    Bytes bytes;
+    if (!elf_section_bytes(reader->worker, reader->file, index, &bytes))
+        return false;
+    const char *fault = section->relocs || section->kind == SECTION_NOBITS
+                            ? "relocates a section that cannot take it"
+                            : expand_crel(reader->link, &reader->worker->arena, bytes, section);
+    if (section->reloc_count && section->kind == SECTION_MERGE)
+        section->kind = SECTION_REGULAR;
+    return !fault || section_error(reader, index, fault);
+}
+
 static bool attach_relocs(SectionReader *reader, uint32_t index)
 {
     const Link *link = reader->link;
@@ -210,8 +224,10 @@ static bool attach_relocs(SectionReader *reader, uint32_t index)
         return true;
     InputSection *section = &reader->file->sections[slot - 1];
     if (UNLIKELY(header->type != reader->reloc_type))
-        return section_error(reader, index,
-                             "holds a form of relocation that is not supported for this target");
+        return header->type == SHT_CREL
+                   ? attach_crel(reader, index, section)
+                   : section_error(reader, index,
+                                   "holds a form of relocation that is not supported for this target");
     uint64_t count = link->form.is_64 && header->type == SHT_RELA
                          ? header->size / sizeof(ElfReloc)
                          : header->size / elf_reloc_size(link->form, header->type == SHT_RELA);

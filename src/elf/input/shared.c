@@ -43,6 +43,8 @@ static bool read_dynamic_section(TableReader *reader)
             VEC_PUSH(&reader->worker->arena, &shared->needed, name_in_table(reader->names, value));
         else if (tag == DT_RUNPATH || (tag == DT_RPATH && !shared->run_path))
             shared->run_path = name_in_table(reader->names, value);
+        else if (tag == DT_AUDIT && *name_in_table(reader->names, value))
+            shared->audit = name_in_table(reader->names, value);
         else if (tag == DT_FLAGS_1 && (value & DF_1_PIE))
             return file_error(reader->worker, reader->file, "an executable cannot be an input to a link");
     }

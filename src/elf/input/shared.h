@@ -5,7 +5,7 @@
 
 struct SharedLibrary {
     const char *soname; // what DT_NEEDED will call it
-    const char *run_path;
+    const char *run_path, *audit;
     TextList needed;
     const char *missing_dependency; // one of `needed` that could not be found, or null
     const uint8_t *symbol_versions; // .gnu.version, or null

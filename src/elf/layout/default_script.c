@@ -45,6 +45,8 @@ static void write_loader_tables(const ScriptWriter *writer)
                     "    PROVIDE_HIDDEN(__%s_iplt_end = .);\n",
                     rel, rel, rel);
     put(writer, "  }\n  .relr.dyn : { *(.relr.dyn) }\n");
+    if (writer->options->read_only_dynamic)
+        put(writer, "  .dynamic : { *(.dynamic) }\n");
 }
 
 static void write_code(const ScriptWriter *writer)
@@ -113,8 +115,9 @@ static void write_relocated_constants(const ScriptWriter *writer)
     put(writer, "  .data.rel.ro : {\n"
                 "    *(.data.rel.ro.local*)\n"
                 "    *(.data.rel.ro .data.rel.ro.* .gnu.linkonce.d.rel.ro.*)\n"
-                "  }\n"
-                "  .dynamic : { *(.dynamic) }\n");
+                "  }\n");
+    if (!writer->options->read_only_dynamic)
+        put(writer, "  .dynamic : { *(.dynamic) }\n");
     bool protects = writer->options->magic != MAGIC_OMAGIC;
     if (protects && writer->options->bind_now && writer->options->relro) {
         put(writer, "  .got : { *(.got.plt) *(.got) }\n"

@@ -7,6 +7,7 @@
 #include "elf/synthetic/build_id.h"
 #include "elf/synthetic/frame_index.h"
 #include "elf/synthetic/internal.h"
+#include "elf/synthetic/package_note.h"
 #include "elf/synthetic/properties.h"
 #include "elf/synthetic/synthetic.h"
 #include "elf/write/image.h"
@@ -26,6 +27,7 @@ bool object_size_tables(Link *link)
     link->tables = NEW(link->arena, Tables);
     merge_properties(link);
     size_build_id(link);
+    size_package_note(link);
     add_linker_comment(link);
     keep_frame_terminator(link);
     choose_object_symbols(link);

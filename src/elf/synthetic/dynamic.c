@@ -5,10 +5,17 @@
 #include "elf/resolve/exports.h"
 #include "elf/resolve/symbols.h"
 #include "elf/select/scan.h"
+#include "elf/synthetic/android_relocs.h"
+#include "elf/synthetic/dynamic_relocs.h"
 #include "elf/synthetic/dynamic_symbols.h"
 #include "elf/synthetic/got.h"
 #include "elf/synthetic/internal.h"
+#include "elf/synthetic/plt.h"
 #include "elf/synthetic/record_buffer.h"
+
+// Tags that not every <elf.h> has.
+enum { TAG_GNU_FLAGS_1 = 0x6ffffdf4, GNU_FLAG_UNIQUE = 1 };
+enum { TAG_X86_64_PLT = 0x70000000, TAG_X86_64_PLT_SIZE = 0x70000001, TAG_X86_64_PLT_ENTRY = 0x70000003 };
 
 // The entries are listed twice: before layout to count them, and after it with their values.
 typedef struct {
@@ -59,6 +66,18 @@ static const char *join_paths(Link *link, const TextList *paths)
     return joined.items;
 }
 
+// A library's DT_AUDIT takes effect only through the DT_DEPAUDIT of what links with it.
+static const char *dependency_audits(Link *link)
+{
+    TextList audits = {0};
+    VEC_EACH (name, &link->options->dependency_audits)
+        VEC_PUSH(link->arena, &audits, *name);
+    VEC_EACH (library, &link->libraries)
+        if ((*library)->shared->is_needed && (*library)->shared->audit)
+            VEC_PUSH(link->arena, &audits, (*library)->shared->audit);
+    return join_paths(link, &audits);
+}
+
 static void list_names(Lister *lister)
 {
     Link *link = lister->link;
@@ -74,7 +93,7 @@ static void list_names(Lister *lister)
     VEC_EACH (name, &options->auxiliaries)
         put_string(lister, DT_AUXILIARY, *name);
     put_string(lister, DT_AUDIT, join_paths(link, &options->audits));
-    put_string(lister, DT_DEPAUDIT, join_paths(link, &options->dependency_audits));
+    put_string(lister, DT_DEPAUDIT, dependency_audits(link));
 }
 
 static void put_function(Lister *lister, uint64_t tag, const char *name)
@@ -104,14 +123,24 @@ static void list_relocations(Lister *lister)
     put_address(lister, DT_PLTGOT, SYNTHETIC_GOT_PLT);
     if (put_table(lister, DT_JMPREL, DT_PLTRELSZ, SYNTHETIC_RELOC_PLT))
         put(lister, DT_PLTREL, is_rela ? DT_RELA : DT_REL);
-    if (put_table(lister, is_rela ? DT_RELA : DT_REL, is_rela ? DT_RELASZ : DT_RELSZ, SYNTHETIC_RELOC_DYN))
+    if (link->options->android_packed_relocs) {
+        uint64_t tag = is_rela ? DT_ANDROID_RELA : DT_ANDROID_REL;
+        put_table(lister, tag, tag + 1, SYNTHETIC_RELOC_DYN);
+    } else if (put_table(lister, is_rela ? DT_RELA : DT_REL, is_rela ? DT_RELASZ : DT_RELSZ,
+                         SYNTHETIC_RELOC_DYN)) {
         put(lister, is_rela ? DT_RELAENT : DT_RELENT, elf_reloc_size(link->form, is_rela));
-    uint64_t relative =
-        link->tables->got_relocs[GOT_RELOCS_RELATIVE] + link->tables->total[SHARE_RELATIVE_RELOCS];
-    if (relative)
-        put(lister, is_rela ? DT_RELACOUNT : DT_RELCOUNT, relative);
-    if (put_table(lister, DT_RELR, DT_RELRSZ, SYNTHETIC_RELR))
-        put(lister, DT_RELRENT, elf_word_size(link->form));
+        if (relative_reloc_count(link) && link->options->count_relative_relocs)
+            put(lister, is_rela ? DT_RELACOUNT : DT_RELCOUNT, relative_reloc_count(link));
+    }
+    bool is_android = link->options->android_relr_tags;
+    if (put_table(lister, is_android ? DT_ANDROID_RELR : DT_RELR,
+                  is_android ? DT_ANDROID_RELR + 1 : DT_RELRSZ, SYNTHETIC_RELR))
+        put(lister, is_android ? DT_ANDROID_RELRENT : DT_RELRENT, elf_word_size(link->form));
+    if (plt_is_marked(link)) {
+        put_table(lister, TAG_X86_64_PLT, TAG_X86_64_PLT_SIZE,
+                  link->slots->has_landing_pads ? SYNTHETIC_PLT_SEC : SYNTHETIC_PLT);
+        put(lister, TAG_X86_64_PLT_ENTRY, link->target->plt->entry_size);
+    }
 }
 
 static void list_flags(Lister *lister)
@@ -126,7 +155,7 @@ static void list_flags(Lister *lister)
         (is_shared && link->slots->uses_static_tls ? DF_STATIC_TLS : 0);
     uint32_t flags_1 = options->dynamic_flags_1 | (options->bind_now ? DF_1_NOW : 0) |
                        (options->kind == OUTPUT_PIE ? DF_1_PIE : 0);
-    if (!is_shared)
+    if (!is_shared && !options->read_only_dynamic)
         put(lister, DT_DEBUG, 0);
     if (flags & DF_TEXTREL)
         put(lister, DT_TEXTREL, 0);
@@ -134,6 +163,8 @@ static void list_flags(Lister *lister)
         put(lister, DT_FLAGS, flags);
     if (flags_1)
         put(lister, DT_FLAGS_1, flags_1);
+    if (is_shared && options->load_once)
+        put(lister, TAG_GNU_FLAGS_1, GNU_FLAG_UNIQUE);
 }
 
 static void list_entries(Lister *lister)
@@ -160,7 +191,8 @@ static void list_entries(Lister *lister)
     if (put_address(lister, DT_VERNEED, SYNTHETIC_VERNEED))
         put(lister, DT_VERNEEDNUM, symbols->needing_libraries);
     put_address(lister, DT_VERSYM, SYNTHETIC_VERSYM);
-    put(lister, DT_NULL, 0);
+    for (uint32_t i = 0; i <= options->spare_dynamic_tags; i++)
+        put(lister, DT_NULL, 0);
 }
 
 static void use_interpreter(Link *link)

@@ -58,10 +58,11 @@ void visit_dynamic_relocs(const Link *link, Worker *worker, const InputSection *
 
 // ---- Packing ----
 
-// Constructor lists may be reversed after they are counted, so they are not packed.
+// Constructor lists may be reversed after they are counted, and code may shrink, so neither is packed.
 static bool can_pack_section(const Link *link, const InputSection *section)
 {
-    if (!link->options->pack_relative_relocs || (1U << section->alignment_log2) < elf_word_size(link->form))
+    if (!link->options->pack_relative_relocs || (section->flags & SHF_EXECINSTR) ||
+        (1U << section->alignment_log2) < elf_word_size(link->form))
         return false;
     const char *name = section_name(link, section);
     return !starts_with(name, ".ctors") && !starts_with(name, ".dtors");
@@ -74,23 +75,12 @@ static int compare_offsets(const void *a, const void *b, const void *context)
 }
 
 // An even word is an address to relocate. An odd one is a bitmap of the words that follow the last.
-// Returns the number of words, and adds the number of relocations to `packed`. `to` may be null.
-static uint64_t pack_section(const Link *link, Worker *worker, const InputSection *section, uint8_t *to,
-                             uint64_t *packed)
+uint64_t pack_offsets(const Link *link, uint64_t address, const uint64_t *offsets, uint64_t count,
+                      uint8_t *to)
 {
-    const InputFile *file = link->files[section->file];
-    const ElfReloc *relocs = section_relocs(link, worker, section, section->data, section->size);
-    uint64_t *offsets = scratch_get(&worker->arena, &worker_state(link, worker)->temporary,
-                                    section->reloc_count * sizeof *offsets);
-    uint64_t word = elf_word_size(link->form), span = (8 * word - 1) * word, count = 0, words = 0;
-    for (const ElfReloc *reloc = relocs; reloc < relocs + section->reloc_count; reloc++)
-        if (reloc->offset % word == 0 && action_for(link, file, section, reloc) == ACTION_RELATIVE)
-            offsets[count++] = reloc->offset;
-    sort_stable(&worker->arena, offsets, count, sizeof *offsets, compare_offsets, NULL);
-    *packed += count;
-
+    uint64_t word = elf_word_size(link->form), span = (8 * word - 1) * word, words = 0;
     for (uint64_t i = 0; i < count;) {
-        uint64_t entry = to ? section_address(link, section) + offsets[i] : 0, next = offsets[i++] + word;
+        uint64_t entry = address + offsets[i], next = offsets[i++] + word;
         do {
             if (to)
                 elf_encode_word(link->form, entry, to + words * word);
@@ -101,6 +91,26 @@ static uint64_t pack_section(const Link *link, Worker *worker, const InputSectio
         } while (entry != 1);
     }
     return words;
+}
+
+// Returns the number of words, and adds the number of relocations to `packed`. `to` may be null.
+static uint64_t pack_section(const Link *link, Worker *worker, const InputSection *section, uint8_t *to,
+                             uint64_t *packed)
+{
+    const InputFile *file = link->files[section->file];
+    const ElfReloc *relocs = section_relocs(link, worker, section, section->data, section->size);
+    uint64_t *offsets = scratch_get(&worker->arena, &worker_state(link, worker)->temporary,
+                                    section->reloc_count * sizeof *offsets);
+    uint64_t word = elf_word_size(link->form), count = 0, address = to ? section_address(link, section) : 0;
+    for (const ElfReloc *reloc = relocs; reloc < relocs + section->reloc_count; reloc++)
+        if (reloc->offset % word == 0 && action_for(link, file, section, reloc) == ACTION_RELATIVE)
+            offsets[count++] = reloc->offset;
+    sort_stable(&worker->arena, offsets, count, sizeof *offsets, compare_offsets, NULL);
+    *packed += count;
+    if (count && address % 2)
+        file_error(worker, file, "the script puts section %s at an odd address, which DT_RELR cannot hold",
+                   section_name(link, section));
+    return pack_offsets(link, address, offsets, count, to);
 }
 
 void tally_dynamic_relocs(const Link *link, Worker *worker, const InputFile *file)
@@ -157,4 +167,24 @@ void write_dynamic_relocs(const Link *link, Worker *worker, const InputFile *fil
             writer.next +=
                 pack_section(link, worker, section, writer.next, &packed) * elf_word_size(link->form);
     }
+}
+
+typedef struct {
+    uint8_t *bytes;
+    unsigned word;
+    bool is_packed;
+} Clearer;
+
+static void clear_word(void *context, uint64_t offset, uint32_t type, SymbolId symbol, uint64_t addend)
+{
+    (void)type, (void)addend;
+    const Clearer *clearer = context;
+    if (!symbol && !(clearer->is_packed && offset % clearer->word == 0))
+        memset(clearer->bytes + offset, 0, clearer->word);
+}
+
+void clear_relocated_words(const Link *link, Worker *worker, const InputSection *section, uint8_t *bytes)
+{
+    visit_dynamic_relocs(link, worker, section, clear_word,
+                         &(Clearer){bytes, elf_word_size(link->form), can_pack_section(link, section)});
 }

@@ -1,6 +1,7 @@
 #include "elf/synthetic/got.h"
 
 #include "elf/select/scan.h"
+#include "elf/synthetic/dynamic_relocs.h"
 #include "elf/synthetic/dynamic_symbols.h"
 #include "elf/synthetic/internal.h"
 #include "elf/synthetic/plt.h"
@@ -12,6 +13,7 @@ typedef struct {
     uint32_t type;  // of its relocation; 0 for none
     SymbolId symbol;
     bool names_own_ifunc;
+    uint64_t branch; // for a lazy slot under -z mark-plt: the address of the jump through it
 } Word;
 
 // One walk over the words serves counting and both kinds of writing.
@@ -22,6 +24,7 @@ typedef struct {
     SyntheticKind contents_of;
     uint8_t *relocs;
     GotRelocGroup relocs_of;
+    uint64_t *packed_offsets;
 } Walk;
 
 static GotRelocGroup group_of(const DynamicRelocTypes *types, uint32_t type)
@@ -37,7 +40,12 @@ static void visit(Walk *walk, Word word)
     const Link *link = walk->link;
     GotRelocGroup group =
         word.names_own_ifunc ? GOT_RELOCS_OWN_IFUNC : group_of(&link->target->dynamic, word.type);
-    if (walk->contents && word.section == walk->contents_of)
+    if (group == GOT_RELOCS_RELATIVE && link->options->pack_relative_relocs)
+        group = GOT_RELOCS_PACKED;
+    if (walk->packed_offsets && group == GOT_RELOCS_PACKED)
+        *walk->packed_offsets++ = word.offset;
+    if (walk->contents && word.section == walk->contents_of &&
+        !(group == GOT_RELOCS_RELATIVE && leaves_addends_out(link)))
         elf_encode_word(link->form, word.value, walk->contents + word.offset);
     if (word.type && walk->counts)
         walk->counts[group]++;
@@ -45,7 +53,7 @@ static void visit(Walk *walk, Word word)
         ElfReloc reloc = {.offset = synthetic_address(link, word.section) + word.offset,
                           .type = word.type,
                           .symbol = dynamic_symbol_index(link, word.symbol),
-                          .addend = group == GOT_RELOCS_LAZY ? 0 : (int64_t)word.value};
+                          .addend = (int64_t)(group == GOT_RELOCS_LAZY ? word.branch : word.value)};
         elf_encode_reloc(link->form, link->target->has_addends, &reloc, walk->relocs);
         walk->relocs += elf_reloc_size(link->form, link->target->has_addends);
     }
@@ -125,7 +133,7 @@ static void walk_words(Walk *walk)
             walk_tls_entries(walk, slots, flags);
         if (slots->plt_kind == PLT_LAZY)
             visit(walk, (Word){SYNTHETIC_GOT_PLT, got_plt, walk->contents ? plt_lazy_address(link, slots) : 0,
-                               types->plt_entry, slots->id});
+                               types->plt_entry, slots->id, .branch = plt_marked_branch(link, slots)});
         if (slots->plt_kind == PLT_IFUNC)
             visit(walk, (Word){SYNTHETIC_GOT_PLT, got_plt, slots->resolver, types->irelative, 0});
         if (slots->is_first_alias)
@@ -141,6 +149,14 @@ void count_got_relocs(const Link *link, uint64_t counts[GOT_RELOCS_GROUPS])
 void write_got_relocs(const Link *link, GotRelocGroup group, uint8_t *to)
 {
     walk_words(&(Walk){link, .relocs = to, .relocs_of = group});
+}
+
+uint64_t pack_got_relocs(const Link *link, Arena *arena, uint8_t *to)
+{
+    uint64_t count = link->tables->got_relocs[GOT_RELOCS_PACKED],
+             *offsets = NEW_ARRAY(arena, uint64_t, count);
+    walk_words(&(Walk){link, .packed_offsets = offsets});
+    return pack_offsets(link, link->slots->got_address, offsets, count, to);
 }
 
 void write_got(const Link *link, SyntheticKind kind, uint8_t *to)

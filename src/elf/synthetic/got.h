@@ -6,6 +6,7 @@
 // Where a relocation of the GOT goes. IRELATIVE ones go last of all, since resolvers may use the rest.
 typedef enum {
     GOT_RELOCS_RELATIVE,
+    GOT_RELOCS_PACKED, // relative, but in .relr.dyn
     GOT_RELOCS_SYMBOLIC,
     GOT_RELOCS_OWN_IFUNC, // symbolic, but the lookup may run a resolver in this output
     GOT_RELOCS_LAZY,
@@ -16,6 +17,9 @@ typedef enum {
 // Works before layout too.
 void count_got_relocs(const Link *link, uint64_t counts[GOT_RELOCS_GROUPS]);
 void write_got_relocs(const Link *link, GotRelocGroup group, uint8_t *to);
+
+// Writes the GOT's words of .relr.dyn and returns their number. With a null `to` it works before layout.
+uint64_t pack_got_relocs(const Link *link, Arena *arena, uint8_t *to);
 
 // Writes .got or .got.plt.
 void write_got(const Link *link, SyntheticKind kind, uint8_t *to);

@@ -3,6 +3,7 @@
 #include "elf/layout/layout.h"
 #include "elf/resolve/symbols.h"
 #include "elf/select/scan.h"
+#include "elf/synthetic/android_relocs.h"
 #include "elf/target.h"
 
 // Sizes that depend on the ELF class.
@@ -20,6 +21,7 @@ static const struct {
     [SYNTHETIC_INTERP] = {".interp", SHT_PROGBITS, A, 1, 0},
     [SYNTHETIC_PROPERTY_NOTE] = {".note.gnu.property", SHT_NOTE, A, WORD, 0},
     [SYNTHETIC_BUILD_ID] = {".note.gnu.build-id", SHT_NOTE, A, 4, 0},
+    [SYNTHETIC_PACKAGE_NOTE] = {".note.package", SHT_NOTE, A, 4, 0},
     [SYNTHETIC_SYSV_HASH] = {".hash", SHT_HASH, A, WORD, 4},
     [SYNTHETIC_GNU_HASH] = {".gnu.hash", SHT_GNU_HASH, A, WORD, 0},
     [SYNTHETIC_DYNSYM] = {".dynsym", SHT_DYNSYM, A, WORD, SYMBOL},
@@ -71,6 +73,14 @@ static ElfSection make_header(Link *link, SyntheticKind kind, TextBuffer *names)
         header.type = link->target->has_addends ? SHT_RELA : SHT_REL;
         text_append(link->arena, names, ".rela", link->target->has_addends ? 5 : 4);
     }
+    if (kind == SYNTHETIC_RELOC_DYN && link->options->android_packed_relocs) {
+        header.type = link->target->has_addends ? SHT_ANDROID_RELA : SHT_ANDROID_REL;
+        header.entry_size = 1;
+    }
+    if (kind == SYNTHETIC_RELR && link->options->android_relr_tags)
+        header.type = SHT_ANDROID_RELR;
+    if (kind == SYNTHETIC_DYNAMIC && link->options->read_only_dynamic)
+        header.flags = SHF_ALLOC;
     text_append(link->arena, names, shapes[kind].name, strlen(shapes[kind].name) + 1);
     return header;
 }

@@ -2,6 +2,23 @@
 
 #include "elf/synthetic/internal.h"
 
+void choose_plt(Link *link)
+{
+    link->slots->has_landing_pads |=
+        link->options->ibt_plt && (link->target->machine == EM_X86_64 || link->target->machine == EM_386);
+    if (!link->options->retpoline_plt)
+        return;
+    if (!link->target->plt->retpoline) {
+        diag_error(link->worker, 0, "unsupported option: -z retpolineplt (%s has no such PLT)",
+                   link->target->emulation);
+        return;
+    }
+    Target *target = NEW(link->arena, Target);
+    *target = *link->target;
+    target->plt = target->plt->retpoline;
+    link->target = target;
+}
+
 static uint64_t jump_size(const Link *link)
 {
     const PltHooks *hooks = link->target->plt;

@@ -25,6 +25,7 @@ struct PltHooks {
     bool (*write_jump)(const Link *link, const PltStub *stub);
     // For a target with pic_plt_needs_register: a jump that any caller can use, to be an IFUNC's address.
     bool (*write_unaided_jump)(const Link *link, const PltStub *stub);
+    const PltHooks *retpoline; // for -z retpolineplt; null if the target has none
 };
 
 // How many positions in .plt.got the symbol's entry takes.
@@ -37,6 +38,24 @@ uint64_t plt_entry_address(const Link *link, const Slots *slots);
 uint64_t plt_lazy_address(const Link *link, const Slots *slots);
 // The section that holds its entry.
 SyntheticKind plt_section_of(const Link *link, const Slots *slots);
+
+// Under -z mark-plt, dynamic tags describe the lazy entries, and each one's relocation says where its jump
+// is.
+static inline bool plt_is_marked(const Link *link)
+{
+    return link->options->mark_plt && link->slots->lazy_count && link->target->machine == EM_X86_64;
+}
+
+// That addend, or 0.
+static inline uint64_t plt_marked_branch(const Link *link, const Slots *slots)
+{
+    enum { LANDING_PAD_SIZE = 4 };
+    return plt_is_marked(link) ? slots->plt_address + (link->slots->has_landing_pads ? LANDING_PAD_SIZE : 0)
+                               : 0;
+}
+
+// Before any slot is given out: applies -z retpolineplt and -z ibtplt.
+void choose_plt(Link *link);
 
 // Writes .plt, .plt.sec or .plt.got.
 void write_plt(const Link *link, Worker *worker, SyntheticKind kind, uint8_t *to);

@@ -7,8 +7,14 @@
 #include "elf/synthetic/internal.h"
 #include "elf/synthetic/record_buffer.h"
 #include "elf/synthetic/tally.h"
+#include "elf/synthetic/x86_reports.h"
 
+#define MEMORY_SEAL 3U
+#define NEEDED 0xb0008000U
+#define NEEDS_INDIRECT_EXTERN_ACCESS 1U
 #define X86_FEATURES 0xc0000002U
+#define X86_ISA_NEEDED 0xc0008002U
+#define X86_ISA_USED 0xc0010002U
 
 // A property's type says how its 32-bit values combine.
 typedef enum {
@@ -22,6 +28,7 @@ typedef struct {
     uint32_t type, value;
     uint32_t files; // how many have it
     const InputFile *last_file;
+    uint32_t last_value;
 } Property;
 
 typedef struct {
@@ -71,6 +78,7 @@ static bool read_descriptor(Properties *properties, const InputFile *file, Reade
         property->value = combining == COMBINE_AND ? property->value & value : property->value | value;
         property->files += property->last_file != file;
         property->last_file = file;
+        property->last_value = value;
     }
     return true;
 }
@@ -107,6 +115,10 @@ static void build_note(Link *link, const Properties *properties)
     record_put(&out, NT_GNU_PROPERTY_TYPE_0, 4);
     text_append(link->arena, &out.bytes, "GNU", 4);
     uint32_t header_size = out.bytes.count;
+    if (link->options->memory_seal && !link_is_relocatable(link)) {
+        record_put(&out, MEMORY_SEAL, 4);
+        record_put(&out, 0, 4);
+    }
     VEC_EACH (property, &properties->list) {
         if (!(*property)->value)
             continue;
@@ -120,27 +132,57 @@ static void build_note(Link *link, const Properties *properties)
         synthetic_use(link, SYNTHETIC_PROPERTY_NOTE, out.bytes.count, out.bytes.items);
 }
 
+// Of the file that was read last.
+static uint32_t value_in_file(const Properties *properties, const InputFile *file, uint32_t type)
+{
+    const Property *property = name_map_get(&properties->by_type, &type, sizeof type);
+    return property && property->last_file == file ? property->last_value : 0;
+}
+
+static void apply_x86_options(Properties *properties)
+{
+    const Options *options = properties->link->options;
+    Property *features = property_of(properties, X86_FEATURES);
+    features->value = (features->files ? features->value : 0) | options->forced_x86_features |
+                      (options->force_ibt ? GNU_PROPERTY_X86_FEATURE_1_IBT : 0);
+    // A retpoline has no landing pad, and returns to where no call was made.
+    if (options->retpoline_plt && !link_is_relocatable(properties->link))
+        features->value &= ~(uint32_t)(GNU_PROPERTY_X86_FEATURE_1_IBT | GNU_PROPERTY_X86_FEATURE_1_SHSTK);
+    properties->link->tables->x86_features = features->value;
+    if (options->needed_x86_isa)
+        property_of(properties, X86_ISA_NEEDED)->value |= options->needed_x86_isa;
+}
+
 void merge_properties(Link *link)
 {
+    bool is_x86 = combining_of(link, X86_FEATURES) == COMBINE_AND;
     Properties properties = {link};
+    bool reports_x86 = is_x86 && wants_x86_reports(link->options);
     uint32_t file_count = 0;
     VEC_EACH (place, &link->objects) {
         const InputFile *file = *place;
-        file_count += file->kind == FILE_OBJECT && !file->just_symbols && !file->state.binary;
+        bool counts = file->kind == FILE_OBJECT && !file->just_symbols && !file->state.binary;
+        file_count += counts;
         Bytes section;
         VEC_EACH (header, &file->property_notes)
             if (elf_section_bytes(link->worker, file, *header, &section) &&
                 !read_notes(&properties, file, section))
                 file_error(link->worker, file, "damaged: .note.gnu.property is truncated");
+        if (reports_x86 && counts)
+            report_x86_properties(link, file,
+                                  (X86Properties){value_in_file(&properties, file, X86_FEATURES),
+                                                  value_in_file(&properties, file, X86_ISA_NEEDED),
+                                                  value_in_file(&properties, file, X86_ISA_USED)});
     }
     VEC_EACH (property, &properties.list)
         if (combining_of(link, (*property)->type) != COMBINE_OR && (*property)->files < file_count)
             (*property)->value = 0;
-    if (combining_of(link, X86_FEATURES) == COMBINE_AND) {
-        Property *features = property_of(&properties, X86_FEATURES);
-        features->value = (features->files ? features->value : 0) | link->options->forced_x86_features;
-        link->tables->x86_features = features->value;
-    }
+    if (is_x86)
+        apply_x86_options(&properties);
+    if (link->options->indirect_extern_access == CHOICE_YES)
+        property_of(&properties, NEEDED)->value |= NEEDS_INDIRECT_EXTERN_ACCESS;
+    if (link->options->indirect_extern_access == CHOICE_NO)
+        property_of(&properties, NEEDED)->value &= ~NEEDS_INDIRECT_EXTERN_ACCESS;
     sort_stable(link->arena, (void *)properties.list.items, properties.list.count, sizeof(Property *),
                 compare_types, NULL);
     build_note(link, &properties);

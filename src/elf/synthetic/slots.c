@@ -169,6 +169,7 @@ void assign_slots(Link *link)
     SlotTable *table = link->slots = NEW(link->arena, SlotTable);
     table->word_size = elf_word_size(link->form);
     table->has_landing_pads = link->tables->x86_features & GNU_PROPERTY_X86_FEATURE_1_IBT;
+    choose_plt(link);
     VEC_PUSH(link->arena, &table->symbols, (Slots){NEW(link->arena, Binding)});
     if (link->scanner->needs_tls_module)
         table->tls_module = take(&table->got_count, 2);

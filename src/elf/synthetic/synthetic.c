@@ -2,11 +2,14 @@
 
 #include "base/version.h"
 #include "elf/select/merge.h"
+#include "elf/synthetic/android_relocs.h"
 #include "elf/synthetic/build_id.h"
 #include "elf/synthetic/dynamic.h"
+#include "elf/synthetic/dynamic_relocs.h"
 #include "elf/synthetic/dynamic_symbols.h"
 #include "elf/synthetic/frame_index.h"
 #include "elf/synthetic/internal.h"
+#include "elf/synthetic/package_note.h"
 #include "elf/synthetic/properties.h"
 #include "elf/synthetic/versions.h"
 
@@ -15,11 +18,18 @@ static void size_relocation_sections(Link *link)
     Tables *tables = link->tables;
     uint64_t size = elf_reloc_size(link->form, link->target->has_addends), *got = tables->got_relocs;
     count_got_relocs(link, got);
-    uint64_t eager = got[GOT_RELOCS_RELATIVE] + got[GOT_RELOCS_SYMBOLIC] + got[GOT_RELOCS_OWN_IFUNC] +
-                     tables->total[SHARE_RELATIVE_RELOCS] + tables->total[SHARE_SYMBOLIC_RELOCS];
-    synthetic_require(link, SYNTHETIC_RELOC_DYN, eager * size, NULL);
-    synthetic_require(link, SYNTHETIC_RELR, tables->total[SHARE_PACKED_RELOCS] * elf_word_size(link->form),
-                      NULL);
+    uint64_t eager_size = eager_reloc_count(link) * size;
+    if (eager_size && link->options->android_packed_relocs)
+        eager_size = max_u64(link->android_reloc_room, 1);
+    synthetic_require(link, SYNTHETIC_RELOC_DYN, eager_size, NULL);
+    tables->packed_got_words = got[GOT_RELOCS_PACKED] ? pack_got_relocs(link, link->arena, NULL) : 0;
+    synthetic_require(
+        link, SYNTHETIC_RELR,
+        (tables->packed_got_words + tables->total[SHARE_PACKED_RELOCS]) * elf_word_size(link->form), NULL);
+    Choice addends = link->options->dynamic_addends;
+    if (addends == (link->target->has_addends ? CHOICE_NO : CHOICE_YES))
+        diag_error(link->worker, 0, "unsupported option: -z %s (the loaders of %s do not read that form)",
+                   addends == CHOICE_YES ? "rela" : "rel", link->target->emulation);
     synthetic_require(link, link->is_dynamic ? SYNTHETIC_RELOC_PLT : SYNTHETIC_RELOC_IPLT,
                       (got[GOT_RELOCS_LAZY] + got[GOT_RELOCS_IFUNC]) * size, NULL);
 }
@@ -27,7 +37,8 @@ static void size_relocation_sections(Link *link)
 void add_linker_comment(Link *link)
 {
     static const char comment[] = "Linker: veld v" VELD_VERSION;
-    synthetic_use(link, SYNTHETIC_COMMENT, sizeof comment, comment);
+    if (link->options->linker_version)
+        synthetic_use(link, SYNTHETIC_COMMENT, sizeof comment, comment);
 }
 
 bool size_synthetic_sections(Link *link)
@@ -41,6 +52,7 @@ bool size_synthetic_sections(Link *link)
     size_frame_index(link);
     if (link->format == FORMAT_ELF)
         size_build_id(link);
+    size_package_note(link);
     add_linker_comment(link);
     if (link->is_dynamic) {
         link->tables->dynamic_symbols = NEW(link->arena, DynamicSymbols);
@@ -88,5 +100,7 @@ bool finish_synthetic_sections(Link *link)
     place_standard_symbols(link);
     assign_symbol_addresses(link);
     connect_section_headers(link);
+    if (link->options->android_packed_relocs && !pack_android_relocs(link))
+        return false;
     return fill_dynamic_section(link) && diag_checkpoint(link->worker);
 }

@@ -38,6 +38,7 @@ struct Tables {
     VEC(InputFile *) files; // the objects, then the libraries
     uint64_t total[SHARE_COUNT];
     uint64_t got_relocs[GOT_RELOCS_GROUPS];
+    uint64_t packed_got_words; // at the start of .relr.dyn
     DynamicSymbols *dynamic_symbols;
     uint64_t *frame_index; // one key for each FDE: see frame_index.h
     uint32_t x86_features;

@@ -2,6 +2,7 @@
 
 #include "elf/input/shared.h"
 #include "elf/resolve/exports.h"
+#include "elf/synthetic/abi_tags.h"
 #include "elf/synthetic/dynamic_symbols.h"
 #include "elf/synthetic/internal.h"
 #include "elf/synthetic/record_buffer.h"
@@ -11,9 +12,6 @@
 #define DEFINITION_NAME_SIZE sizeof(Elf64_Verdaux)
 #define NEED_SIZE sizeof(Elf64_Verneed)
 #define NEEDED_VERSION_SIZE sizeof(Elf64_Vernaux)
-
-// glibc refuses a file with DT_RELR unless it asks for this.
-#define RELR_VERSION "GLIBC_ABI_DT_RELR"
 
 static uint32_t hash_of(const char *name)
 {
@@ -63,6 +61,7 @@ static void build_definitions(Link *link)
 static uint32_t mark_needed_versions(Link *link, const InputFile *library)
 {
     SharedLibrary *shared = library->shared;
+    IndexList tags = needed_abi_tags(link, shared);
     uint16_t *marks = shared->output_versions = NEW_ARRAY(link->arena, uint16_t, shared->version_names.count);
     for (uint32_t i = 0; i < library->owned_count; i++) {
         const OwnedSymbol *owned = &library->owned[i];
@@ -71,14 +70,11 @@ static uint32_t mark_needed_versions(Link *link, const InputFile *library)
             shared_version_name(link, library, owned->index))
             marks[shared_symbol_version(link, library, owned->index) & (VERSION_HIDDEN - 1)] = 1;
     }
-    bool wants_relr = link->tables->total[SHARE_PACKED_RELOCS] && starts_with(shared->soname, "libc.so.");
+    VEC_EACH (index, &tags)
+        marks[*index] = 1;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < shared->version_names.count; i++) {
-        if (wants_relr && shared->version_names.items[i] &&
-            same_text(shared->version_names.items[i], RELR_VERSION))
-            marks[i] = 1;
+    for (uint32_t i = 0; i < shared->version_names.count; i++)
         count += marks[i];
-    }
     return count;
 }
 

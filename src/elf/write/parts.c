@@ -95,6 +95,20 @@ static void write_got_reloc_part(const Link *link, Worker *worker, const Part *p
     write_got_relocs(link, part->first, to);
 }
 
+static void write_packed_got_relocs(const Link *link, Worker *worker, const Part *part, uint8_t *to)
+{
+    (void)part;
+    pack_got_relocs(link, &worker->arena, to);
+}
+
+static void add_packed_relocs(Link *link, PartList *parts, uint64_t offset)
+{
+    uint32_t word = elf_word_size(link->form);
+    uint64_t got_size = link->tables->packed_got_words * word;
+    add_part(link, parts, (Part){offset, got_size, write_packed_got_relocs});
+    add_shares(link, parts, offset + got_size, SHARE_PACKED_RELOCS, word, write_dynamic_relocs);
+}
+
 static uint64_t add_got_relocs(Link *link, PartList *parts, uint64_t offset, GotRelocGroup group)
 {
     uint64_t size = link->tables->got_relocs[group] * elf_reloc_size(link->form, link->target->has_addends);
@@ -134,7 +148,7 @@ static void add_synthetic(Link *link, PartList *parts, const InputSection *secti
         add_got_relocs(link, parts, offset, GOT_RELOCS_OWN_IFUNC);
         break;
     case SYNTHETIC_RELR:
-        add_shares(link, parts, offset, SHARE_PACKED_RELOCS, elf_word_size(link->form), write_dynamic_relocs);
+        add_packed_relocs(link, parts, offset);
         break;
     case SYNTHETIC_RELOC_PLT:
     case SYNTHETIC_RELOC_IPLT:

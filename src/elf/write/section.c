@@ -58,6 +58,8 @@ static void write_regular(const Link *link, Worker *worker, InputSection *sectio
     }
     if (UNLIKELY(!(section->flags & SHF_EXECINSTR) && is_reversed_array(link, section)))
         reverse_words(to, section->size, elf_word_size(link->form));
+    if (section->has_dynamic_relocs && UNLIKELY(leaves_addends_out(link)))
+        clear_relocated_words(link, worker, section, to);
 }
 
 void write_section(const Link *link, Worker *worker, InputSection *section, uint8_t *to)
