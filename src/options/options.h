@@ -171,6 +171,9 @@ typedef struct {
     const char *ld_run_path, *ld_library_path;
 } Options;
 
+// `output` points here unless -o was given.
+extern const char options_default_output[];
+
 void options_init(Options *options);
 // Parses the arguments after the program's name on top of `options`. Reports every error it finds.
 bool options_parse(Worker *worker, Options *options, size_t count, const char *const *arguments);

@@ -6,11 +6,13 @@
 
 #include <elf.h>
 
+const char options_default_output[] = "a.out";
+
 void options_init(Options *options)
 {
     *options = (Options){
         .fork = true,
-        .output = "a.out",
+        .output = options_default_output,
         .relax = true,
         .gnu_unique = true,
         .start_stop_visibility = STV_PROTECTED,

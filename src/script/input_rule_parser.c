@@ -161,6 +161,8 @@ static void parse_files(Parser *parser, InputRule *rule)
     ScriptPosition position = lexer_position(&parser->lexer);
     SectionPattern wrappers = {0};
     rule->file = compile_file_pattern(parser, parse_wrapped_pattern(parser, &wrappers, "a file pattern"));
+    if (rule->file.kind == FILE_PATTERN_NAME && rule->file.file.kind == GLOB_EXACT)
+        VEC_PUSH(parser->arena, &parser->script->named_files, rule->file.text);
     rule->excluded = wrappers.excluded;
     rule->sort_files = wrappers.sort == SORT_BY_NAME;
     rule->reverse_files = wrappers.reverse;

@@ -72,6 +72,7 @@ static void add_input(Parser *parser, ScriptInput input, Word word)
 {
     if (!word.size)
         lexer_fail(&parser->lexer, input.position, "a file's name cannot be empty");
+    input.is_binary = parser->script->target.text && same_text(parser->script->target.text, "binary");
     input.is_library = !word.quoted && word.size > 2 && word.text[0] == '-' && word.text[1] == 'l';
     input.name = word_text(&parser->lexer, word) + (input.is_library ? 2 : 0);
     input.search_directory_count = parser->parse->search_directories.count;
@@ -303,7 +304,7 @@ typedef enum {
     COMMAND_FORCE_GROUP_ALLOCATION,
     COMMAND_GROUP,
     COMMAND_INCLUDE,
-    COMMAND_INHIBIT_COMMON_ALLOCATION,
+
     COMMAND_INPUT,
     COMMAND_INSERT,
     COMMAND_LD_FEATURE,
@@ -334,7 +335,7 @@ static const Keyword commands[] = {
     COMMAND(FORCE_GROUP_ALLOCATION),
     COMMAND(GROUP),
     COMMAND(INCLUDE),
-    COMMAND(INHIBIT_COMMON_ALLOCATION),
+
     COMMAND(INPUT),
     COMMAND(INSERT),
     COMMAND(LD_FEATURE),
@@ -357,6 +358,7 @@ static const Keyword commands[] = {
     {"FLOAT", COMMAND_WITHOUT_EFFECT},
     {"NOFLOAT", COMMAND_WITHOUT_EFFECT},
     {"HLL", COMMAND_UNSUPPORTED},
+    {"INHIBIT_COMMON_ALLOCATION", COMMAND_UNSUPPORTED},
     {"MAP", COMMAND_UNSUPPORTED},
     {"SYSLIB", COMMAND_UNSUPPORTED},
     {"", 0},
@@ -379,9 +381,6 @@ static void parse_command(Parser *parser, const Keyword *command, ScriptPosition
         break;
     case COMMAND_FORCE_GROUP_ALLOCATION:
         script->force_group_allocation = true;
-        break;
-    case COMMAND_INHIBIT_COMMON_ALLOCATION:
-        script->inhibit_common_allocation = true;
         break;
     case COMMAND_INPUT:
         parse_input_list(parser, (ScriptInput){0}, 0);
@@ -438,6 +437,10 @@ static void parse_command(Parser *parser, const Keyword *command, ScriptPosition
         break;
     case COMMAND_TARGET:
         script->target = parse_sole_argument(parser, WORD_NAME, "a format");
+        if (!parser->lexer.failed && !same_text(script->target.text, "binary") &&
+            !same_text(script->target.text, "default") && !starts_with(script->target.text, "elf"))
+            lexer_fail(&parser->lexer, script->target.position, "inputs in the format %s are not supported",
+                       script->target.text);
         break;
     case COMMAND_VERSION:
         lexer_expect(&parser->lexer, '{');

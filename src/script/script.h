@@ -204,6 +204,7 @@ struct Script {
     VEC(CrossReferenceBan) cross_reference_bans;
     VersionScript versions; // VERSION { }
     ScriptNameList externs;
+    TextList named_files; // those that rules name without a wildcard
 
     ScriptName entry, output_arch, target; // the last of each
     ScriptName output;                     // the first
@@ -211,7 +212,7 @@ struct Script {
     ScriptName output_format, big_endian_format, little_endian_format;
 
     bool has_sections, has_insert, has_phdrs; // whether any parse had the command, even an empty one
-    bool force_common_allocation, inhibit_common_allocation, force_group_allocation;
+    bool force_common_allocation, force_group_allocation;
     bool sane_expressions; // LD_FEATURE("SANE_EXPR")
 };
 
@@ -222,7 +223,8 @@ typedef struct {
     bool is_library, as_needed;
     bool is_startup; // STARTUP: it goes before every other input
     bool is_lazy;    // LIB: an object that is treated as an archive's member
-    // How many of the parse's search directories were declared before it.
+    bool is_binary;  // after TARGET(binary)
+                     // How many of the parse's search directories were declared before it.
     uint32_t search_directory_count;
 } ScriptInput;
 

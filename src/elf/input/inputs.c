@@ -208,6 +208,7 @@ static bool add_script_input(Finder *finder, const char *script_path, const Scri
     Link *link = finder->link;
     state.as_needed |= input->as_needed;
     state.lazy |= input->is_lazy;
+    state.binary |= input->is_binary;
     if (input->is_library)
         return add_library_by_name(finder, input->name, state);
     OpenedPath *path = search_script_input(link, input->name, script_path);
@@ -298,6 +299,39 @@ static bool add_argument(Finder *finder, const InputArgument *argument)
     return adopt_target(link, argument->name, path->file.bytes);
 }
 
+static bool is_already_input(const Inputs *inputs, FileIdentity identity)
+{
+    VEC_EACH (input, &inputs->list)
+        if ((*input)->file->identity.inode == identity.inode &&
+            (*input)->file->identity.device == identity.device)
+            return true;
+    return false;
+}
+
+// A rule that spells out a file's name brings the file into the link, if there is one.
+static void add_files_named_by_rules(Finder *finder)
+{
+    Link *link = finder->link;
+    for (uint32_t i = 0; i < link->script->named_files.count; i++) {
+        const char *name = link->script->named_files.items[i];
+        if (name_map_get(&link->inputs->paths, name, strlen(name)))
+            continue;
+        OpenedPath *path = inputs_open(link, name);
+        if (!path->error && !is_already_input(link->inputs, path->file.identity))
+            add_file(finder, path, (InputState){0}, name);
+    }
+}
+
+static void name_output_by_script(Link *link)
+{
+    if (!link->script->output.text || link->options->output != options_default_output)
+        return;
+    Options *options = NEW(link->arena, Options);
+    *options = *link->options;
+    options->output = link->script->output.text;
+    link->options = options;
+}
+
 static bool choose_target_by_option(Link *link)
 {
     const char *emulation = link->options->emulation;
@@ -348,6 +382,8 @@ bool inputs_find(Link *link)
     }
     if (options->default_script && !has_script_option)
         add_script_option(&finder, options->default_script, (InputState){0});
+    add_files_named_by_rules(&finder);
+    name_output_by_script(link);
     if (finder.startup)
         move_to_front(inputs, finder.startup);
     if (!link->target)

@@ -92,7 +92,7 @@ static void assign(Pass *pass, Step *step)
     pass->layout->symbol_being_assigned = NULL;
     if (!is_known)
         return;
-    if (value.kind == SCRIPT_NUMBER && pass->section && !(symbol && pass->link->script->sane_expressions))
+    if (value.kind == SCRIPT_NUMBER && pass->section)
         value = (ScriptValue){SCRIPT_RELATIVE, .value = value.value, .section = pass->section};
     if (!symbol) {
         move_dot(pass, step->statement, value);

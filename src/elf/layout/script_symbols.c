@@ -287,7 +287,7 @@ static void describe_assignment(Link *link, const Step *step, const PlannedSecti
         return;
     const Expression *value = step->statement->assignment.value;
     ScriptSymbol *symbol = step->symbol;
-    bool counts_from_section = section && value->kind != EXPR_ABSOLUTE && !link->script->sane_expressions;
+    bool counts_from_section = section && value->kind != EXPR_ABSOLUTE;
     symbol->is_absolute = !counts_from_section && base_count(link, value) != 1;
     symbol->type = value->kind == EXPR_SYMBOL ? find_script_symbol(link, value->name)->type : STT_NOTYPE;
     symbol->is_defined_so_far = true;

@@ -21,3 +21,13 @@ has 'LOAD .* RWE ' readelf -l exe
 holds "$(section_field exe .data address) == $(address_of exe _start) + 8"
 link_direct exe parts.o -n
 holds "$(section_field exe .text offset) < 4096"
+
+# GNU ld has --image-base only from 2.44.
+if ! linker_is bfd; then
+    link_c exe -no-pie main.o -Wl,--image-base=0x3000000
+    has '^42 0x30' run ./exe
+fi
+if ! linker_is lld; then
+    link_c exe -no-pie main.o -Wl,-Trodata-segment=0x5000000
+    has '^42 0x50' run ./exe
+fi
