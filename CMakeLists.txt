@@ -41,14 +41,35 @@ endforeach()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+# The command and the unit tests use this archive, in which every symbol can be reached.
 add_library(libveld STATIC ${library_sources})
-set_target_properties(libveld PROPERTIES OUTPUT_NAME veld)
-target_include_directories(libveld PUBLIC src)
+set_target_properties(libveld PROPERTIES OUTPUT_NAME veld_internal)
+target_include_directories(libveld PUBLIC src include)
 target_include_directories(libveld SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR})
 target_link_libraries(libveld PUBLIC ${dependencies})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(src/base/content_hash_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
 endif()
+
+# The public libraries show only the veld_ symbols. For the static one, that takes joining its objects.
+add_custom_command(OUTPUT libveld.o DEPENDS libveld
+  COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:libveld> -o libveld.o
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden libveld.o)
+add_library(veld_static STATIC libveld.o)
+add_library(veld_shared SHARED libveld.o)
+add_custom_target(veld_joined_objects DEPENDS libveld.o)
+foreach(library veld_static veld_shared)
+  add_dependencies(${library} veld_joined_objects)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME veld LINKER_LANGUAGE C)
+  target_include_directories(${library} INTERFACE include)
+endforeach()
+target_link_libraries(veld_static PRIVATE ${dependencies})
+target_link_libraries(veld_shared PRIVATE Threads::Threads z zstd nettle ${VELD_LIB_iberty})
+set_target_properties(veld_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_link_options(veld_shared PRIVATE LINKER:--gc-sections
+                    LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
+add_library(veld::static ALIAS veld_static)
+add_library(veld::shared ALIAS veld_shared)
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(veld ${command_sources})

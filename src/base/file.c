@@ -77,9 +77,25 @@ static bool load_guarded(Worker *worker, void *context)
     return true;
 }
 
+bool file_add_in_memory(Worker *worker, const char *path, Bytes bytes)
+{
+    void **place = name_map_at(&worker->arena, &worker->runtime->memory_files, path, strlen(path));
+    const Bytes *known = *place;
+    if (known)
+        return known->data == bytes.data && known->size == bytes.size;
+    *place = memcpy(NEW(&worker->arena, Bytes), &bytes, sizeof bytes);
+    return true;
+}
+
 int file_open(Worker *worker, const char *path, MappedFile *file)
 {
     *file = (MappedFile){.path = path};
+    const NameMap *memory_files = &worker->runtime->memory_files;
+    const Bytes *in_memory = memory_files->count ? name_map_get(memory_files, path, strlen(path)) : NULL;
+    if (in_memory) {
+        *file = (MappedFile){path, *in_memory, {.inode = (uintptr_t)in_memory, .size = in_memory->size}};
+        return 0;
+    }
     Opening opening = {open(path, O_RDONLY | O_CLOEXEC), file, ENOMEM};
     if (opening.descriptor < 0)
         return errno;

@@ -19,6 +19,8 @@ typedef struct {
 
 FileIdentity file_identity(const struct stat *status);
 
+// Has file_open() give these bytes for the path. False if it has others for it already.
+bool file_add_in_memory(Worker *worker, const char *path, Bytes bytes);
 // Maps the file, or reads it if it is small or a pipe. Returns 0 or an errno value.
 int file_open(Worker *worker, const char *path, MappedFile *file);
 // Whether there is something other than a directory at the path.

@@ -33,12 +33,14 @@ bool release_exclusive(int descriptor)
     return undisturbed;
 }
 
+// The name has the thread's ID: it is vacant for a moment as an old output is reused, and another link in
+// this process must not take it then.
 static bool create_temporary(Worker *worker, OutputFile *output, bool executable)
 {
     const char *directory = path_directory(&worker->arena, output->path);
     for (unsigned attempt = 0; attempt < TEMPORARY_NAME_TRIES; attempt++) {
         output->temporary_path =
-            arena_format(&worker->arena, "%s/.veld-%ld-%u.tmp", directory, (long)getpid(), attempt);
+            arena_format(&worker->arena, "%s/.veld-%ld-%u.tmp", directory, (long)gettid(), attempt);
         output->descriptor =
             runtime_open(worker, output->temporary_path, O_RDWR | O_CREAT | O_EXCL, executable ? 0777 : 0666);
         if (output->descriptor >= 0 || errno != EEXIST)
@@ -78,6 +80,13 @@ static bool reuse_old_output(Worker *worker, OutputFile *output)
 bool output_open(Worker *worker, OutputFile *output, const char *path, uint64_t size, bool executable)
 {
     *output = (OutputFile){.path = path, .size = size};
+    const char *kept_in_memory = worker->runtime->memory_output.path;
+    if (kept_in_memory && same_text(path, kept_in_memory)) {
+        output->descriptor = -1;
+        output->buffer = arena_alloc(&worker->arena, size, 16);
+        output->is_zeroed = true;
+        return true;
+    }
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (exists && S_ISDIR(status.st_mode))
@@ -130,6 +139,10 @@ void output_write(OutputFile *output, uint64_t offset, const void *bytes, size_t
 
 bool output_commit(Worker *worker, OutputFile *output)
 {
+    if (output->buffer && output->descriptor < 0) {
+        worker->runtime->memory_output.bytes = (Bytes){output->buffer, output->size};
+        return true;
+    }
     if (output->buffer) {
         int error = write_stream(output->descriptor, output->buffer, output->size);
         return !error || fail(worker, output, "write", error);

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t size;
     int descriptor;
     bool is_zeroed;  // bytes that are not written read as zeros
-    uint8_t *buffer; // the whole contents, if the path is a device or a pipe
+    uint8_t *buffer; // the whole contents, for a device, a pipe or an output that stays in memory
     _Atomic int error;
 } OutputFile;
 

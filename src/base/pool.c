@@ -10,6 +10,7 @@
 #define HELPER_STACK_SIZE (1 * MIB)
 
 typedef struct {
+    Runtime *runtime;
     const char *name;
     Task task;
     void *context;
@@ -128,16 +129,28 @@ static void wait_for_helpers(Pool *pool)
     pthread_mutex_unlock(&pool->lock);
 }
 
+// Each index is a worker. They share the job's tasks, so it does not matter how many run at once.
+static void work_on_host_thread(void *context, unsigned index)
+{
+    Job *job = context;
+    runtime_guard(runtime_worker(job->runtime, index), run_tasks, job);
+}
+
 void parallel_for(Worker *worker, const char *name, uint32_t count, Task task, void *context)
 {
     Runtime *runtime = worker->runtime;
-    Job job = {name, task, context, count, 1 + count / (runtime->worker_count * 2048), 0};
+    Job job = {runtime, name, task, context, count, 1 + count / (runtime->worker_count * 2048), 0};
     bool shared = count > 1 && runtime->worker_count > 1;
-    if (shared)
+    if (!shared) {
+        runtime_guard(worker, run_tasks, &job);
+    } else if (runtime->host.run_parallel) {
+        runtime->host.run_parallel(runtime->host.context, (unsigned)min_u64(runtime->worker_count, count),
+                                   work_on_host_thread, &job);
+    } else {
         post(runtime->pool, &job);
-    runtime_guard(worker, run_tasks, &job);
-    if (shared)
+        runtime_guard(worker, run_tasks, &job);
         wait_for_helpers(runtime->pool);
+    }
     if (runtime->out_of_memory)
         arena_out_of_memory(&worker->arena);
 }
@@ -163,7 +176,8 @@ void pool_start(Worker *worker, uint32_t threads)
     for (uint32_t i = 1; i < threads; i++) {
         Worker *helper = runtime_worker(runtime, i);
         *helper = (Worker){.arena.heap = &runtime->heap, .runtime = runtime, .index = i};
-        if (pthread_create(&pool->threads[i], &attributes, helper_main, helper) != 0)
+        if (!runtime->host.run_parallel &&
+            pthread_create(&pool->threads[i], &attributes, helper_main, helper) != 0)
             break;
         runtime->worker_count++;
     }
@@ -176,7 +190,7 @@ void pool_stop(Runtime *runtime)
     if (!pool)
         return;
     post(pool, NULL);
-    for (uint32_t i = 1; i < runtime->worker_count; i++)
+    for (uint32_t i = 1; i < runtime->worker_count && !runtime->host.run_parallel; i++)
         pthread_join(pool->threads[i], NULL);
     runtime->pool = NULL;
 }

@@ -6,6 +6,7 @@
 typedef void (*Task)(void *context, Worker *worker, uint32_t index);
 
 // Starts up to `threads - 1` helpers; as many as the system grants. Only the first call counts.
+// If the runtime's host has a pool of its own, the helpers run on that.
 void pool_start(Worker *worker, uint32_t threads);
 void pool_stop(Runtime *runtime);
 

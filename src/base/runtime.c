@@ -1,6 +1,7 @@
 #include "base/runtime.h"
 
 #include "base/pool.h"
+#include "base/trace.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -47,6 +48,18 @@ void runtime_discard_output(Runtime *runtime)
     const char *path = atomic_exchange(&runtime->partial_output, NULL);
     if (path)
         unlink(path);
+}
+
+bool runtime_enter_stage(Worker *worker, const char *name)
+{
+    Runtime *runtime = worker->runtime;
+    trace_phase(worker, name);
+    if (runtime->host.progress && !runtime->is_cancelled &&
+        runtime->host.progress(runtime->host.context, name)) {
+        runtime->is_cancelled = true;
+        runtime->error_count++; // so that nothing takes it for a reason to start again
+    }
+    return !runtime->is_cancelled;
 }
 
 bool runtime_guard(Worker *worker, bool (*body)(Worker *worker, void *context), void *context)

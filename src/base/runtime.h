@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/diagnostic.h"
+#include "base/name_map.h"
 
 #include <stdatomic.h>
 
@@ -22,6 +23,13 @@ typedef struct {
     VEC(Bytes) mappings;
 } Worker;
 
+// Callbacks of the program that called the library, as veld_host describes them. Each may be null.
+typedef struct {
+    void *context;
+    int (*progress)(void *context, const char *stage);
+    void (*run_parallel)(void *context, unsigned count, void (*work)(void *job, unsigned index), void *job);
+} RuntimeHost;
+
 struct Runtime {
     Heap heap;
     Worker main;
@@ -38,6 +46,13 @@ struct Runtime {
     const char *_Atomic partial_output; // a file for a signal handler to remove, or null
     VEC(int) descriptors;               // closed with the runtime; -1 once closed
     TextBuffer printed;                 // for standard output: help, maps, traces. Worker 0 only.
+    RuntimeHost host;
+    bool is_cancelled;
+    NameMap memory_files; // from a path to the Bytes that stand in for the file there
+    struct {
+        const char *path; // null unless the output of this name is to stay in memory
+        Bytes bytes;
+    } memory_output;
 };
 
 void runtime_init(Runtime *runtime);
@@ -54,6 +69,9 @@ int runtime_open(Worker *worker, const char *path, int flags, unsigned mode);
 int runtime_close(Worker *worker, int descriptor);
 // Removes `partial_output`, if there is one.
 void runtime_discard_output(Runtime *runtime);
+
+// Starts a stage, for the trace and for the host. False if the host has cancelled the link. Worker 0 only.
+bool runtime_enter_stage(Worker *worker, const char *name);
 
 // Runs `body` on the worker's own thread and returns its result, or false if memory ran out.
 bool runtime_guard(Worker *worker, bool (*body)(Worker *worker, void *context), void *context);

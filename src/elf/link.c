@@ -20,8 +20,7 @@
 
 static bool stage(Link *link, const char *name, bool (*run)(Link *link))
 {
-    trace_phase(link->worker, name);
-    return run(link) && diag_checkpoint(link->worker);
+    return runtime_enter_stage(link->worker, name) && run(link) && diag_checkpoint(link->worker);
 }
 
 static bool open_inputs(Link *link)

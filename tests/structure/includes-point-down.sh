@@ -2,9 +2,10 @@
 # The public headers in include/ depend on nothing in src/.
 cd "$ROOT" || exit
 declare -A floor=(
-    [cli]=6
-    [api]=5
-    [toolchain]=4
+    [cli]=7
+    [api]=6
+    [toolchain]=5
+    [inspect]=4
     [elf]=3 [pe]=3 [macho]=3
     [options]=2 [script]=2 [dwarf]=2 [lto]=2
     [passes]=1

@@ -46,6 +46,8 @@ static bool read_dynamic_section(TableReader *reader)
         else if (tag == DT_AUDIT && *name_in_table(reader->names, value))
             shared->audit = name_in_table(reader->names, value);
         else if (tag == DT_FLAGS_1 && (value & DF_1_PIE))
+            shared->is_executable = true;
+        if (shared->is_executable && !reader->file->just_symbols)
             return file_error(reader->worker, reader->file, "an executable cannot be an input to a link");
     }
 }

@@ -11,6 +11,7 @@ struct SharedLibrary {
     const uint8_t *symbol_versions; // .gnu.version, or null
     TextList version_names;         // by version index, defined and required alike; null for a gap
     VEC(ElfSegment) segments;
+    bool is_executable;        // it is a PIE, which can only be inspected
     bool is_needed;            // the output names it
     bool is_loaded;            // the output names it, directly or through other libraries
     uint16_t *output_versions; // by version index: the output's index for it, or 0 if unused

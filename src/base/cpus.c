@@ -1,4 +1,4 @@
-#include "cli/cpus.h"
+#include "base/cpus.h"
 
 #include "base/bytes.h"
 

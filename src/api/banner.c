@@ -1,4 +1,4 @@
-#include "cli/banner.h"
+#include "api/banner.h"
 
 #include "base/version.h"
 #include "elf/target.h"

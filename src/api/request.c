@@ -1,0 +1,92 @@
+#include "api/request.h"
+
+#include "api/environment.h"
+#include "base/cpus.h"
+#include "base/diag.h"
+#include "base/file.h"
+#include "base/trace.h"
+
+#define LINK_FLAGS (VELD_LINK_TO_MEMORY | VELD_LINK_STRIP)
+#define TOOLCHAIN_FLAGS (2 * VELD_TOOLCHAIN_VERBOSE - 1)
+
+static bool accept_input(Worker *worker, const veld_input *input, size_t index)
+{
+    bool is_file = input->kind == VELD_INPUT_FILE || input->kind == VELD_INPUT_SCRIPT;
+    if ((unsigned)input->kind > VELD_INPUT_UNLISTED)
+        return invalid_call(worker, "input %zu is of an unknown kind", index);
+    if (!input->name || (!input->name[0] && input->kind != VELD_INPUT_ARGUMENT))
+        return invalid_call(worker, "input %zu has no name", index);
+    if (!input->data)
+        return (!input->size && input->kind != VELD_INPUT_UNLISTED) ||
+               invalid_call(worker, "input %s has no data", input->name);
+    if (!is_file && input->kind != VELD_INPUT_UNLISTED)
+        return invalid_call(worker, "input %s has data, but is not a file", input->name);
+    const char *path = is_file ? path_as_word(&worker->arena, input->name) : input->name;
+    return file_add_in_memory(worker, path, (Bytes){input->data, input->size}) ||
+           invalid_call(worker, "two inputs in memory are named %s", input->name);
+}
+
+bool request_accept(Worker *worker, const veld_link_options *options, Job *job)
+{
+    *job = (Job){worker, &worker->arena};
+    if (!options)
+        return invalid_call(worker, "the options are null");
+    if (!COPY_VERSIONED(worker, veld_link_options, environment, &job->link, options) ||
+        !COPY_VERSIONED(worker, veld_toolchain, cache_directory, &job->toolchain, job->link.toolchain) ||
+        !COPY_VERSIONED(worker, veld_host, run_tool, &job->host, job->link.host))
+        return false;
+    if ((unsigned)job->link.kind > VELD_OUTPUT_STATIC_LIBRARY || (job->link.flags & ~(uint32_t)LINK_FLAGS) ||
+        (job->toolchain.flags & ~(uint32_t)TOOLCHAIN_FLAGS))
+        return invalid_call(worker, "the options have an output kind or a flag that is unknown");
+    if (job->link.input_count && !job->link.inputs)
+        return invalid_call(worker, "the inputs are null");
+    for (size_t i = 0; i < job->link.input_count; i++)
+        if (!accept_input(worker, &job->link.inputs[i], i))
+            return false;
+    while (job->link.arguments && job->link.arguments[job->argument_count])
+        job->argument_count++;
+    if (!job->link.program)
+        job->link.program = "veld";
+    worker->runtime->host = (RuntimeHost){job->host.context, job->host.progress, job->host.run_parallel};
+    return true;
+}
+
+bool request_parse(Job *job, size_t count, const char *const *words)
+{
+    Options *options = &result_of(job->worker)->options;
+    return environment_read(job->worker, job->link.environment, options) &&
+           options_parse(job->worker, options, count, words);
+}
+
+static uint32_t threads_wanted(void *context, uint32_t useful)
+{
+    const Job *job = context;
+    if (job->host.thread_count)
+        return job->host.thread_count(job->host.context, useful);
+    return result_of(job->worker)->options.threads ? useful : cpus_available(useful);
+}
+
+static void write_time_trace(Worker *worker, const Options *options)
+{
+    TextBuffer json = {0};
+    trace_write_json(worker, &json);
+    const char *path = options->time_trace_file;
+    file_write_text(worker, path ? path : arena_format(&worker->arena, "%s.time-trace", options->output),
+                    &json, 1);
+}
+
+bool request_link(Job *job)
+{
+    Worker *worker = job->worker;
+    const Options *options = &result_of(worker)->options;
+    if (job->link.flags & VELD_LINK_TO_MEMORY)
+        worker->runtime->memory_output.path = options->output;
+    if (options->time || options->time_trace)
+        trace_start(worker);
+    bool linked =
+        runtime_enter_stage(worker, "options") && elf_link(worker, options, &(LinkHost){job, threads_wanted});
+    trace_phase(worker, NULL);
+    if (options->time_trace)
+        write_time_trace(worker, options);
+    return linked;
+}

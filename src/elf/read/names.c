@@ -1,0 +1,105 @@
+#include "elf/read/names.h"
+
+#include "elf/reloc/reloc.h"
+
+// Names lie within the rows, so that the tables need no relocation when the linker starts.
+typedef struct {
+    uint32_t number;
+    char name[28];
+} Name;
+
+static const char *find_name(const Name *names, size_t count, uint32_t number)
+{
+    for (size_t i = 0; i < count; i++)
+        if (names[i].number == number)
+            return names[i].name;
+    return NULL;
+}
+
+const char *elf_architecture_name(uint16_t machine, ElfForm form)
+{
+    enum { MACHINE_LOONGARCH = 258 };
+    switch (machine) {
+    case EM_X86_64:
+        return form.is_64 ? "x86_64" : "x32";
+    case EM_386:
+        return "i386";
+    case EM_AARCH64:
+        return form.big_endian ? "aarch64_be" : "aarch64";
+    case EM_ARM:
+        return form.big_endian ? "armeb" : "arm";
+    case EM_RISCV:
+        return form.is_64 ? "riscv64" : "riscv32";
+    case EM_PPC64:
+        return form.big_endian ? "powerpc64" : "powerpc64le";
+    case EM_S390:
+        return form.is_64 ? "s390x" : "s390";
+    case MACHINE_LOONGARCH:
+        return form.is_64 ? "loongarch64" : "loongarch32";
+    case EM_68K:
+        return "m68k";
+    default:
+        return NULL;
+    }
+}
+
+#define ROW(prefix, name) {prefix##name, #name}
+
+const char *elf_section_type_name(uint16_t machine, uint32_t type)
+{
+    static const Name names[] = {
+        ROW(SHT_, NULL),         ROW(SHT_, PROGBITS),      ROW(SHT_, SYMTAB),     ROW(SHT_, STRTAB),
+        ROW(SHT_, RELA),         ROW(SHT_, HASH),          ROW(SHT_, DYNAMIC),    ROW(SHT_, NOTE),
+        ROW(SHT_, NOBITS),       ROW(SHT_, REL),           ROW(SHT_, DYNSYM),     ROW(SHT_, INIT_ARRAY),
+        ROW(SHT_, FINI_ARRAY),   ROW(SHT_, PREINIT_ARRAY), ROW(SHT_, GROUP),      ROW(SHT_, SYMTAB_SHNDX),
+        ROW(SHT_, RELR),         ROW(SHT_, CREL),          ROW(SHT_, GNU_HASH),   ROW(SHT_, GNU_verdef),
+        ROW(SHT_, GNU_verneed),  ROW(SHT_, GNU_versym),    ROW(SHT_, GNU_SFRAME), ROW(SHT_, GNU_ATTRIBUTES),
+        ROW(SHT_, LLVM_ADDRSIG),
+    };
+    if (machine == EM_X86_64 && type == SHT_X86_64_UNWIND)
+        return "X86_64_UNWIND";
+    return find_name(names, COUNT_OF(names), type);
+}
+
+const char *elf_segment_type_name(uint32_t type)
+{
+    static const Name names[] = {
+        ROW(PT_, NULL),      ROW(PT_, LOAD),      ROW(PT_, DYNAMIC),      ROW(PT_, INTERP),
+        ROW(PT_, NOTE),      ROW(PT_, PHDR),      ROW(PT_, TLS),          ROW(PT_, GNU_EH_FRAME),
+        ROW(PT_, GNU_STACK), ROW(PT_, GNU_RELRO), ROW(PT_, GNU_PROPERTY),
+    };
+    return find_name(names, COUNT_OF(names), type);
+}
+
+// An architecture's table has the relocations that objects hold. These are the rest: the loader's.
+static const char *loader_relocation_name(uint16_t machine, uint32_t type)
+{
+    static const Name x86_64[] = {
+        {R_X86_64_COPY, "R_X86_64_COPY"},           {R_X86_64_GLOB_DAT, "R_X86_64_GLOB_DAT"},
+        {R_X86_64_JUMP_SLOT, "R_X86_64_JUMP_SLOT"}, {R_X86_64_RELATIVE, "R_X86_64_RELATIVE"},
+        {R_X86_64_IRELATIVE, "R_X86_64_IRELATIVE"}, {R_X86_64_DTPMOD64, "R_X86_64_DTPMOD64"},
+        {R_X86_64_TLSDESC, "R_X86_64_TLSDESC"},
+    };
+    static const Name i386_names[] = {
+        {R_386_COPY, "R_386_COPY"},
+        {R_386_GLOB_DAT, "R_386_GLOB_DAT"},
+        {R_386_JMP_SLOT, "R_386_JUMP_SLOT"},
+        {R_386_RELATIVE, "R_386_RELATIVE"},
+        {R_386_IRELATIVE, "R_386_IRELATIVE"},
+        {R_386_TLS_DTPMOD32, "R_386_TLS_DTPMOD32"},
+        {R_386_TLS_DTPOFF32, "R_386_TLS_DTPOFF32"},
+        {R_386_TLS_TPOFF, "R_386_TLS_TPOFF"},
+        {R_386_TLS_TPOFF32, "R_386_TLS_TPOFF32"},
+        {R_386_TLS_DESC, "R_386_TLS_DESC"},
+    };
+    return machine == EM_X86_64 ? find_name(x86_64, COUNT_OF(x86_64), type)
+           : machine == EM_386  ? find_name(i386_names, COUNT_OF(i386_names), type)
+                                : NULL;
+}
+
+const char *elf_relocation_name(uint16_t machine, ElfForm form, uint32_t type)
+{
+    const Target *target = target_by_machine(machine, form);
+    const char *name = target ? reloc_spec(target->relocs, type)->name : NULL;
+    return name ? name : loader_relocation_name(machine, type);
+}

@@ -1,0 +1,126 @@
+#include "inspect/read.h"
+
+#include "base/archive.h"
+#include "base/diag.h"
+#include "elf/input/elf_file.h"
+#include "elf/read/read.h"
+
+#define COFF_HEADER_SIZE 20
+
+static bool is_coff_machine(uint64_t machine)
+{
+    enum { I386 = 0x14c, ARMNT = 0x1c4, AMD64 = 0x8664, ARM64 = 0xaa64, ARM64EC = 0xa641 };
+    return machine == I386 || machine == ARMNT || machine == AMD64 || machine == ARM64 || machine == ARM64EC;
+}
+
+// An object has no magic number: it starts with its machine, and has no optional header. Import records and
+// big objects start with 0 and 0xffff, and have the machine after a version.
+static bool is_coff(Bytes bytes)
+{
+    if (bytes.size < COFF_HEADER_SIZE)
+        return false;
+    if (load_le32(bytes.data) == 0xffff0000)
+        return is_coff_machine(load_uint(bytes.data + 6, 2, false));
+    return is_coff_machine(load_uint(bytes.data, 2, false)) && !load_uint(bytes.data + 16, 2, false);
+}
+
+static bool is_pe(Bytes bytes)
+{
+    enum { SIGNATURE_POINTER = 0x3c };
+    if (bytes.size < SIGNATURE_POINTER + 4 || !bytes_start_with(bytes, "MZ"))
+        return false;
+    uint32_t signature = load_le32(bytes.data + SIGNATURE_POINTER);
+    return range_fits(signature, 4, bytes.size) && memcmp(bytes.data + signature, "PE\0\0", 4) == 0;
+}
+
+static bool is_macho(Bytes bytes)
+{
+    // A universal file's magic is also a Java class's, whose version is greater than any count of slices.
+    enum { FIRST_JAVA_VERSION = 45 };
+    if (bytes.size < 8)
+        return false;
+    uint64_t little = load_le32(bytes.data) | 1, big = load_uint(bytes.data, 4, true) | 1;
+    return little == 0xfeedfacf || big == 0xfeedfacf ||
+           (big == 0xcafebabf && load_uint(bytes.data + 4, 4, true) < FIRST_JAVA_VERSION);
+}
+
+veld_format detect_format(Bytes bytes)
+{
+    if (is_pe(bytes))
+        return VELD_FORMAT_PE;
+    if (is_macho(bytes))
+        return VELD_FORMAT_MACHO;
+    switch (classify_content(bytes)) {
+    case CONTENT_ELF:
+        return VELD_FORMAT_ELF;
+    case CONTENT_ARCHIVE:
+        return VELD_FORMAT_ARCHIVE;
+    case CONTENT_BITCODE:
+        return VELD_FORMAT_BITCODE;
+    case CONTENT_TEXT:
+        return bytes.size ? VELD_FORMAT_TEXT : VELD_FORMAT_UNKNOWN;
+    default:
+        return is_coff(bytes) ? VELD_FORMAT_COFF : VELD_FORMAT_UNKNOWN;
+    }
+}
+
+static veld_file *new_file(Worker *worker, const char *name, Bytes bytes)
+{
+    veld_file *file = NEW(&worker->arena, veld_file);
+    *file = (veld_file){.name = name, .data = bytes.data, .size = bytes.size, .format = detect_format(bytes)};
+    return file;
+}
+
+static bool read_members(Worker *worker, const MappedFile *mapped, ReadDepth depth, veld_file *file)
+{
+    Archive archive;
+    if (!archive_open(worker, mapped, 0, &archive))
+        return false;
+    VEC(const veld_file *) members = {0};
+    ArchiveMember member;
+    for (uint64_t offset = archive.first_member; offset < mapped->bytes.size; offset = member.next) {
+        if (!archive_load_member(worker, &archive, offset, 0, &member))
+            return false;
+        if (starts_with(member.name, "__.SYMDEF"))
+            continue;
+        veld_file *inner = new_file(worker, member.name, member.bytes);
+        if (inner->format == VELD_FORMAT_ELF && !elf_read_file(worker, mapped->path, depth, inner))
+            return false;
+        VEC_PUSH(&worker->arena, &members, inner);
+    }
+    file->kind = VELD_FILE_ARCHIVE;
+    file->members = members.items;
+    file->member_count = members.count;
+    return true;
+}
+
+static const char *why_unreadable(veld_format format)
+{
+    switch (format) {
+    case VELD_FORMAT_TEXT:
+        return "is text, not an ELF file or an archive";
+    case VELD_FORMAT_BITCODE:
+        return "is LLVM bitcode, which has no sections until it is compiled";
+    case VELD_FORMAT_COFF:
+    case VELD_FORMAT_PE:
+        return "unsupported format: PE and COFF files cannot be read";
+    case VELD_FORMAT_MACHO:
+        return "unsupported format: Mach-O files cannot be read";
+    default:
+        return "unknown file type: not an ELF file or an archive";
+    }
+}
+
+const veld_file *read_file(Worker *worker, const MappedFile *file, ReadDepth depth)
+{
+    veld_file *parsed = new_file(worker, file->path, file->bytes);
+    switch (parsed->format) {
+    case VELD_FORMAT_ELF:
+        return elf_read_file(worker, NULL, depth, parsed) ? parsed : NULL;
+    case VELD_FORMAT_ARCHIVE:
+        return read_members(worker, file, depth, parsed) ? parsed : NULL;
+    default:
+        diag_error(worker, 0, "%s: %s", file->path, why_unreadable(parsed->format));
+        return NULL;
+    }
+}
