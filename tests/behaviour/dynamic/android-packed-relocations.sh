@@ -9,7 +9,8 @@ int value(void) { return *table.lone[0] + outside; }
 EOF
 # Addresses are fixed, so that the tables' sizes move nothing.
 fixed=(-shared value.o -Ttext=0x100000 -Tdata=0x200000 -z norelro)
-records() { llvm-readelf-22 -r "$1" | grep -E '^0*20[0-9a-f]{4} ' | sort; }
+# It prints a zero addend for packed REL records.
+records() { llvm-readelf-22 -r "$1" | grep -E '^0*20[0-9a-f]{4} ' | sed -E 's,( \+)?( +0)? *$,,' | sort; }
 link_direct plain.so "${fixed[@]}"
 link_direct packed.so "${fixed[@]}" --pack-dyn-relocs=android
 has 'ANDROID_RELA?\)' llvm-readelf-22 -d packed.so

@@ -39,7 +39,7 @@ has '^0*8002 T sum$' nm exe
 holds "$(address_of exe inside) == 0x8001"
 
 if linker_is veld; then
-    echo 'SECTIONS { .text : { *(.text) } .words : { ASCIZ "two\twords" LINKER_VERSION } }' >text.ld
+    cat >text.ld <<<'SECTIONS { .text : { *(.text) } .words : { ASCIZ "two\twords" LINKER_VERSION } }'
     link_direct exe -T text.ld parts.o
     has 'two\^Iwords$' readelf -p .words exe
 fi
