@@ -27,6 +27,7 @@ static const char help[] =
     "  --script FILE              Use this linker script\n"
     "  --strip                    Leave out symbols and debug information\n"
     "  --bundle                   Copy the non-system shared libraries that it needs beside the output\n"
+    "  --size-budget NAME=N,...   Fail if the file or a section is larger\n"
     "  --link-arg WORD            Pass WORD to the linker, at this place among the inputs\n"
     "  --threads COUNT            Use this many threads\n"
     "  --verbose                  Print the effective command\n"

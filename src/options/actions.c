@@ -271,6 +271,10 @@ static bool apply_value(const Use *use)
             set_named_value(arena, &options->section_starts,
                             arena_format(arena, ".%s", use->option->name + strlen("-T")), number);
         return true;
+    case ACTION_SIZE_BUDGET:
+        if (!parse_size_budgets(arena, value, &options->size_budgets))
+            bad_value(use, "a list such as file=2M,.text=500000");
+        return true;
     case ACTION_GIVEN_BUILD_ID:
         read_build_id(use);
         return true;

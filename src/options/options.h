@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/runtime.h"
+#include "options/budget.h"
 
 typedef enum { OUTPUT_EXECUTABLE, OUTPUT_PIE, OUTPUT_SHARED, OUTPUT_RELOCATABLE } OutputKind;
 typedef enum { STRIP_NONE, STRIP_DEBUG, STRIP_ALL } StripMode;
@@ -153,6 +154,7 @@ typedef struct {
     // Reports.
     const char *map_file; // "-" for standard output
     bool cref, print_memory_usage;
+    SizeBudgetList size_budgets;
     bool demangle, fatal_warnings, no_warnings;
     Choice color_diagnostics;
     uint32_t error_limit; // 0 for none

@@ -3,6 +3,7 @@
 #include "base/output_file.h"
 #include "base/pool.h"
 #include "base/sort.h"
+#include "elf/report/budget.h"
 #include "elf/synthetic/build_id.h"
 #include "elf/synthetic/internal.h"
 #include "elf/write/flat.h"
@@ -109,7 +110,7 @@ bool write_parts(Link *link, PartList *parts, uint64_t size)
     sort_stable(link->arena, parts->items, parts->count, sizeof(Part), compare_parts, NULL);
     if (!link->form.is_64 && size > UINT32_MAX)
         return diag_error(worker, 0, "the output would be over 4 GiB, which 32-bit ELF cannot hold");
-    if (!plan_blocks(link, &writer, size) ||
+    if (!check_size_budgets(link, size) || !plan_blocks(link, &writer, size) ||
         !output_open(worker, &writer.file, options->output, size, options->kind != OUTPUT_RELOCATABLE))
         return false;
     const OutputSection *note = link->outputs.items[synthetic_output_index(link, SYNTHETIC_BUILD_ID)];
