@@ -1,5 +1,6 @@
 #include "api/banner.h"
 
+#include "base/diag.h"
 #include "base/version.h"
 #include "elf/target.h"
 
@@ -43,4 +44,19 @@ void banner_write_help(Worker *worker)
         text_format(arena, &emulations, "%s%s", i ? " " : "", target_at(i)->emulation);
     }
     options_write_help(arena, &worker->runtime->printed, targets.items, emulations.items);
+}
+
+bool banner_write_settings(Worker *worker, const Options *options)
+{
+    TextBuffer *out = &worker->runtime->printed;
+    if (options->print_sysroot && options->sysroot)
+        text_format(&worker->arena, out, "%s\n", options->sysroot);
+    if (!options->print_output_format)
+        return true;
+    const Target *target = options->emulation ? target_by_emulation(options->emulation) : target_at(0);
+    if (!target)
+        return diag_error(worker, 0, "unknown or unsupported emulation: %s", options->emulation);
+    text_format(&worker->arena, out, "%s\n",
+                options->output_format ? options->output_format : target->format_name);
+    return true;
 }

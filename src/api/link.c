@@ -35,7 +35,10 @@ static bool link_here(Job *job, const TextList *words)
     bool asks_version = options->show_version || options->show_emulations;
     if (asks_version || options->show_version_and_stop || options->verbose)
         banner_write(worker, options, job->link.program);
-    if (options->show_version_and_stop || (asks_version && !options->verbose && !options->inputs.count))
+    if (!banner_write_settings(worker, options))
+        return false;
+    bool asks = asks_version || options->print_sysroot || options->print_output_format;
+    if (options->show_version_and_stop || (asks && !options->verbose && !options->inputs.count))
         return true;
     if (!request_link(job))
         return false;

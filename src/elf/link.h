@@ -90,6 +90,7 @@ enum {
     FACT_SUPERSEDED = 1 << 9,      // NAME@VERSION labels the same definition, and is exported instead
     FACT_HAS_WARNING = 1 << 10,    // a .gnu.warning.NAME section is about it
     FACT_BOUNDS_SECTION = 1 << 11, // the linker defines it as __start_NAME or __stop_NAME
+    FACT_MAY_BE_MISSING = 1 << 20, // --ignore-unresolved-symbol
 };
 
 typedef enum {
@@ -166,6 +167,7 @@ enum {
     NEEDS_DYNAMIC_SYMBOL = 1 << 24,
     NEEDS_SLOTS = 0xff << 16,
     NEEDS_ANY = 0x1ff << 16,
+    IS_UNLISTED = 1 << 30, // --retain-symbols-file leaves it out of .symtab
 };
 
 // What a relocation needs to know of its symbol.

@@ -200,6 +200,11 @@ static bool apply_to_inputs(const Use *use)
     case ACTION_LIBRARY_PATH:
         add_library_path(parser, value);
         return true;
+    case ACTION_LATE_LIBRARY_PATHS:
+        // Solaris writes P, first.
+        add_split(parser->arena, &parser->options->late_library_paths,
+                  value + (starts_with(value, "P,") ? 2 : 0), ":");
+        return true;
     case ACTION_DEFSYM:
         if (value[0] == '=' || !strchr(value, '='))
             bad_value(use, "SYMBOL=EXPRESSION");
@@ -207,7 +212,7 @@ static bool apply_to_inputs(const Use *use)
         return true;
     case ACTION_JUST_SYMBOLS:
         // Other Unix linkers spell -rpath as -R.
-        if (is_directory(value))
+        if (is_directory(value) || (use->row->constant && !file_exists(value)))
             VEC_PUSH(parser->arena, &parser->options->rpaths, value);
         else
             parser_add_input(parser, INPUT_JUST_SYMBOLS, value);
@@ -262,6 +267,24 @@ static bool apply_value(const Use *use)
     switch (use->row->action) {
     case ACTION_DEAD_RELOC:
         read_named_value(use, &options->dead_reloc_values, 0);
+        return true;
+    case ACTION_DISCARD_SECTION:
+        set_named_value(arena, &options->discarded_sections, value, use->row->constant);
+        return true;
+    case ACTION_SECTION_ALIGN:
+        read_named_value(use, &options->section_alignments, 0);
+        if (options->section_alignments.count &&
+            !is_power_of_two(VEC_LAST(&options->section_alignments)->value))
+            bad_value(use, "SECTION=BYTES, where BYTES must be a power of 2");
+        return true;
+    case ACTION_TEXT_SEGMENT:
+        options->image_base.given = options->pie_is_fixed =
+            read_number(use, value, 16, UINT64_MAX, &options->image_base.value);
+        return true;
+    case ACTION_UNIQUE:
+        options->unique_orphans |= !value;
+        if (value)
+            VEC_PUSH(arena, &options->unique_sections, value);
         return true;
     case ACTION_SECTION_START:
         read_named_value(use, &options->section_starts, 16);
@@ -341,6 +364,10 @@ static bool apply_combination(const Use *use)
         return true;
     case ACTION_RELOCATABLE:
         use->parser->relocatable = true;
+        return true;
+    case ACTION_SEPARATE:
+        options->separate_code = constant >= SEPARATE_CODE;
+        options->separate_segments = constant == SEPARATE_SEGMENTS;
         return true;
     case ACTION_STRIP_DEBUG:
         options->strip = options->strip == STRIP_ALL ? STRIP_ALL : STRIP_DEBUG;

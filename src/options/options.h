@@ -86,7 +86,10 @@ typedef struct {
     const char *default_script; // -dT
     const char *plugin;
     TextList plugin_options;
-    bool nostdlib; // ignore SEARCH_DIR
+    bool nostdlib;               // ignore SEARCH_DIR
+    TextList late_library_paths; // -Y; they end up in `library_paths`
+    TextList input_remaps, input_remap_files;
+    bool warn_search_mismatch, accept_unknown_arch;
 
     // The output.
     const char *output;        // "a.out" by default
@@ -115,6 +118,10 @@ typedef struct {
     SymbolicMode symbolic;
     uint8_t start_stop_visibility; // an STV_ value
     Choice dynamic_undefined_weak;
+    TextList undefined_globs, ignored_unresolved;
+    bool weak_unresolved, fortran_common, distinct_absolutes, unique_local_names;
+    Choice common_type; // with -r: STT_COMMON, STT_OBJECT or as the input has it
+    const char *retain_symbols_file;
 
     // Dynamic linking.
     const char *dynamic_linker, *soname, *init, *fini;
@@ -148,13 +155,24 @@ typedef struct {
     OptionalValue image_base;                             // also -Ttext-segment
     OptionalValue rodata_segment, ldata_segment;
     NamedValueList section_starts; // also -Ttext, -Tdata and -Tbss
-    bool check_sections;
+    bool check_sections, warn_section_align;
+    bool pie_is_fixed; // -Ttext-segment makes a PIE an ET_EXEC
+    bool separate_segments, execute_only, stack_segment, section_headers;
+    bool keep_text_prefixes, ctors_in_init_array, large_constants_last, zero_to_bss;
+    bool merge_relocatable_sections, unique_orphans;
+    TextList unique_sections;
+    NamedValueList discarded_sections, section_alignments;
+    uint8_t spare_program_headers;
+    Choice warn_execstack; // by default, only where an object asks for it
+    Choice warn_rwx_segments;
+    bool execstack_is_error, rwx_segments_are_errors, warn_ifunc_textrel;
     uint32_t forced_x86_features; // GNU_PROPERTY_X86_FEATURE_1_ bits from -z ibt and -z shstk
 
     // Reports.
     const char *map_file; // "-" for standard output
-    bool cref, print_memory_usage;
     SizeBudgetList size_budgets;
+    bool cref, print_memory_usage, map_lists_discarded, map_lists_locals;
+    bool print_output_format, print_sysroot;
     bool demangle, fatal_warnings, no_warnings;
     Choice color_diagnostics;
     uint32_t error_limit; // 0 for none

@@ -28,6 +28,14 @@ void options_init(Options *options)
         .relro = true,
         .separate_code = true,
         .check_sections = true,
+        .warn_search_mismatch = true,
+        .fortran_common = true,
+        .stack_segment = true,
+        .section_headers = true,
+        .ctors_in_init_array = true,
+        .large_constants_last = true,
+        .map_lists_discarded = true,
+
         .demangle = true,
         .error_limit = 20,
         .incremental_reserve = 24,
@@ -161,6 +169,19 @@ static const char *map_file_path(Arena *arena, const char *given, const char *ou
     return given;
 }
 
+static void settle_symbol_table(Parser *parser)
+{
+    Options *options = parser->options;
+    const char *keeper = parser->relocatable ? "-r" : options->emit_relocs ? "--emit-relocs" : NULL;
+    if (keeper && (options->retain_symbols_file || !options->section_headers))
+        diag_error(parser->worker, parser->words.count, "%s cannot be used with %s", keeper,
+                   options->section_headers ? "--retain-symbols-file" : "-z nosectionheader");
+    else if (!options->section_headers)
+        options->strip = STRIP_ALL;
+    else if (options->retain_symbols_file && options->strip == STRIP_ALL)
+        options->strip = STRIP_DEBUG;
+}
+
 static void finish(Parser *parser)
 {
     Worker *worker = parser->worker;
@@ -186,6 +207,14 @@ static void finish(Parser *parser)
     if (!options->output[0])
         diag_error(worker, order, "the name after -o is empty");
 
+    if (options->execute_only && (!options->separate_code || options->magic != MAGIC_PAGED))
+        diag_error(worker, order,
+                   "--execute-only needs pages that hold only code: -z separate-code, without -n or -N");
+
+    settle_symbol_table(parser);
+    VEC_EACH (path, &options->late_library_paths)
+        VEC_PUSH(parser->arena, &options->library_paths, *path);
+    options->late_library_paths.count = 0;
     if (parser->relocatable)
         options->kind = OUTPUT_RELOCATABLE;
     // Relocations need the symbols that they name.

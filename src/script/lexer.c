@@ -92,7 +92,7 @@ void lexer_advance(Lexer *lexer, size_t size)
         return;
     lexer->next = skip_space(lexer->next + size, lexer->end);
     if (UNLIKELY(opens_comment(lexer->next, lexer->end)))
-        lexer_fail(lexer, lexer_position(lexer), "this comment is never closed");
+        lexer_fail(lexer, lexer_position(lexer), "unclosed comment: no */ follows");
 }
 
 void lexer_open(Lexer *lexer, const char *path, Bytes text)

@@ -153,10 +153,12 @@ static const Candidate *search(const PatternIndex *index, uint32_t node, const c
     return best;
 }
 
-uint32_t version_match_in_node(VersionMatcher *matcher, uint32_t node, const char *name, size_t size,
-                               Arena *arena, VersionScratch *scratch)
+uint32_t version_match_in_node(VersionMatcher *matcher, uint32_t node, bool heeds_star, const char *name,
+                               size_t size, Arena *arena, VersionScratch *scratch)
 {
-    const Candidate *best = node == ANY_NODE ? matcher->best_star : matcher->star_of_node[node];
+    const Candidate *best = !heeds_star        ? NULL
+                            : node == ANY_NODE ? matcher->best_star
+                                               : matcher->star_of_node[node];
     best = search(&matcher->plain, node, name, size, best);
     if (!matcher->needs_demangling || (is_exact(best) && !matcher->demangled.exact.count))
         return result_of(best);
@@ -175,7 +177,7 @@ uint32_t version_match_in_node(VersionMatcher *matcher, uint32_t node, const cha
 uint32_t version_match(VersionMatcher *matcher, const char *name, size_t size, Arena *arena,
                        VersionScratch *scratch)
 {
-    return version_match_in_node(matcher, ANY_NODE, name, size, arena, scratch);
+    return version_match_in_node(matcher, ANY_NODE, true, name, size, arena, scratch);
 }
 
 VersionPatternList version_matcher_unmatched(Arena *arena, const VersionMatcher *matcher)

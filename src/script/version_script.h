@@ -63,8 +63,9 @@ bool version_matcher_is_uniform(const VersionMatcher *matcher, uint32_t *result)
 uint32_t version_match(VersionMatcher *matcher, const char *name, size_t size, Arena *arena,
                        VersionScratch *scratch);
 // The same among one node's patterns only, for a symbol that its object has given that version already.
-uint32_t version_match_in_node(VersionMatcher *matcher, uint32_t node, const char *name, size_t size,
-                               Arena *arena, VersionScratch *scratch);
+// A lone `*` counts only if `heeds_star`.
+uint32_t version_match_in_node(VersionMatcher *matcher, uint32_t node, bool heeds_star, const char *name,
+                               size_t size, Arena *arena, VersionScratch *scratch);
 
 typedef VEC(const VersionPattern *) VersionPatternList;
 

@@ -205,7 +205,7 @@ static void mistakes_are_named(void **state)
         {"PROVIDE(a-=1);", "expected a symbol and a plain '='"},
         {"MEMORY { a : o=0, l=1 a : o=1, l=1 }", "'a' is already declared"},
         {"PHDRS { a PT_LAOD; }", "unknown program header type 'PT_LAOD'"},
-        {"a = 1; /* b", "1:8: this comment is never closed"},
+        {"a = 1; /* b", "1:8: unclosed comment: no */ follows"},
         {"INPUT(\"a)", "1:7: this quotation mark is never closed"},
         {"\x7F"
          "ELF",

@@ -64,8 +64,9 @@ static void languages_and_keywords(void **state)
     assert_string_equal(unmatched.items[0]->text, "missing");
 
     VersionScratch scratch = {0};
-    assert_int_equal(version_match_in_node(matcher, 0, "global", 6, &worker->arena, &scratch), VERSION_LOCAL);
-    assert_int_equal(version_match_in_node(matcher, 1, "plain", 5, &worker->arena, &scratch),
+    assert_int_equal(version_match_in_node(matcher, 0, true, "global", 6, &worker->arena, &scratch),
+                     VERSION_LOCAL);
+    assert_int_equal(version_match_in_node(matcher, 1, true, "plain", 5, &worker->arena, &scratch),
                      VERSION_NO_MATCH);
 }
 

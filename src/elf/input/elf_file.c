@@ -39,7 +39,8 @@ bool elf_peek_header(Bytes bytes, ElfForm *form, ElfHeader *header)
 
 static bool is_for_target(const Link *link, ElfForm form, const ElfHeader *header)
 {
-    return header->machine == link->target->machine && form.is_64 == link->form.is_64 &&
+    bool is_unknown = header->machine == EM_NONE && link->options->accept_unknown_arch;
+    return (header->machine == link->target->machine || is_unknown) && form.is_64 == link->form.is_64 &&
            form.big_endian == link->form.big_endian;
 }
 
@@ -54,7 +55,7 @@ static bool read_section_table(const Link *link, Worker *worker, InputFile *file
 {
     unsigned entry_size = elf_section_size(link->form);
     if (!header->section_headers)
-        return file_error(worker, file, "has no section headers");
+        return file->kind == FILE_SHARED || file_error(worker, file, "has no section headers");
     if (header->section_header_size != entry_size)
         return file_error(worker, file, "damaged: wrong section header size");
     if (!range_fits(header->section_headers, entry_size, file->bytes.size))

@@ -5,6 +5,7 @@
 #include "elf/input/binary.h"
 #include "elf/input/dependencies.h"
 #include "elf/input/elf_file.h"
+#include "elf/input/remap.h"
 #include "elf/input/search.h"
 #include "elf/input/shared.h"
 #include "elf/target.h"
@@ -38,6 +39,8 @@ void inputs_start_threads(Link *link, uint64_t useful)
 
 static OpenedPath *remember_path(Link *link, const char *path)
 {
+    if (UNLIKELY(link->inputs->remaps.count))
+        path = remapped_path(link, path);
     void **known = name_map_at(link->arena, &link->inputs->paths, path, strlen(path));
     if (!*known) {
         OpenedPath *opened = NEW(link->arena, OpenedPath);
@@ -116,6 +119,8 @@ static bool adopt_target(Link *link, const char *path, Bytes bytes)
     ElfForm form;
     ElfHeader header;
     if (link->target || !elf_peek_header(bytes, &form, &header))
+        return true;
+    if (header.machine == EM_NONE && link->options->accept_unknown_arch)
         return true;
     const Target *target = target_by_machine(header.machine, form);
     if (!target)
@@ -368,7 +373,7 @@ bool inputs_find(Link *link)
     const Options *options = link->options;
     Inputs *inputs = link->inputs = NEW(link->arena, Inputs);
     link->script = NEW(link->arena, Script);
-    if (!choose_target_by_option(link))
+    if (!choose_target_by_option(link) || !remap_prepare(link))
         return false;
     VEC_EACH (directory, &options->library_paths)
         VEC_PUSH(link->arena, &inputs->search_directories, *directory);

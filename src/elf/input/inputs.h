@@ -4,6 +4,7 @@
 #include "base/archive.h"
 #include "base/name_map.h"
 #include "elf/link.h"
+#include "script/glob.h"
 
 typedef enum { ROLE_OBJECT, ROLE_ARCHIVE, ROLE_LIBRARY } InputRole;
 
@@ -31,10 +32,18 @@ typedef struct {
     Input *input; // the first use of it as a library or a lazy archive
 } OpenedPath;
 
+typedef struct {
+    Glob pattern;
+    const char *replacement;
+} Remap;
+
+typedef VEC(Remap) RemapList;
+
 struct Inputs {
     VEC(Input *) list;
     Input **by_file; // by FileId
     TextList search_directories;
+    RemapList remaps;
     NameMap paths; // to OpenedPath
     VEC(OpenedPath *) opened;
     NameMap sonames;               // to InputFile, dependencies included

@@ -382,6 +382,21 @@ static void find_dependents(SectionReader *reader)
                 compare_dependents, NULL);
 }
 
+static void move_zeros_out_of_file(InputFile *file)
+{
+    for (InputSection *section = file->sections; section < file->sections + file->section_count; section++) {
+        bool is_plain_data =
+            section->kind == SECTION_REGULAR && !(section->traits & TRAIT_UNUSUAL_HEADER) &&
+            !section->reloc_count &&
+            (section->flags & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS)) == (SHF_ALLOC | SHF_WRITE);
+        if (is_plain_data && (!section->size || (!section->data[0] && memcmp(section->data, section->data + 1,
+                                                                             section->size - 1) == 0))) {
+            section->kind = SECTION_NOBITS;
+            section->data = NULL;
+        }
+    }
+}
+
 // Counts the headers that can become sections, and the groups. This also brings the headers into cache.
 static uint32_t count_sections(const InputFile *file, uint32_t *groups)
 {
@@ -414,6 +429,8 @@ bool object_read_sections(const Link *link, Worker *worker, InputFile *file)
     if (file->common_count && !read_commons(&reader))
         return false;
     file->section_count = reader.count;
+    if (link->options->zero_to_bss)
+        move_zeros_out_of_file(file);
     find_dependents(&reader);
     return true;
 }

@@ -77,11 +77,11 @@ static OpenedPath *try_library(Link *link, const char *directory, const char *fi
     if (path->error)
         diag_warning(link->worker, 0, "skipping %s when searching for -l%s: %s", path->file.path, name,
                      describe_errno(link->arena, path->error));
-    else if (!matches_target(link, path))
+    else if (matches_target(link, path))
+        return path;
+    else if (link->options->warn_search_mismatch)
         diag_warning(link->worker, 0, "skipping incompatible %s when searching for -l%s", path->file.path,
                      name);
-    else
-        return path;
     return NULL;
 }
 
@@ -107,7 +107,7 @@ OpenedPath *search_library(Link *link, const char *name, bool static_only)
 OpenedPath *search_file(Link *link, const char *name)
 {
     OpenedPath *given = inputs_open(link, name);
-    if (!is_absent(given) || name[0] == '/')
+    if (name[0] == '/' || (given->error ? !is_absent(given) : elf_matches_target(link, given->file.bytes)))
         return given;
     VEC_EACH (directory, &link->inputs->search_directories) {
         OpenedPath *path = inputs_open(link, path_join(link->arena, *directory, name));

@@ -2,6 +2,7 @@
 
 #include "base/reader.h"
 #include "elf/input/elf_file.h"
+#include "elf/input/headerless.h"
 
 typedef struct {
     const Link *link;
@@ -135,6 +136,7 @@ bool shared_open(const Link *link, Worker *worker, InputFile *file, const char *
     file->shared->is_needed = !file->state.as_needed;
     TableReader reader = {link, worker, file};
     return elf_read_headers(link, worker, file, ET_DYN) && read_segments(link, worker, file) &&
+           (file->headers || headers_from_segments(link, worker, file)) &&
            elf_read_symbols(link, worker, file, elf_find_section(file, SHT_DYNSYM)) &&
            read_dynamic_section(&reader) && read_symbol_versions(&reader);
 }

@@ -12,6 +12,7 @@ struct SharedLibrary {
     TextList version_names;         // by version index, defined and required alike; null for a gap
     VEC(ElfSegment) segments;
     bool is_executable;        // it is a PIE, which can only be inspected
+    bool is_headerless;        // its file's `headers` are made up, and symbols do not refer to them
     bool is_needed;            // the output names it
     bool is_loaded;            // the output names it, directly or through other libraries
     uint16_t *output_versions; // by version index: the output's index for it, or 0 if unused

@@ -335,6 +335,7 @@ static void run_section(Pass *pass, PlannedSection *section)
     if (follows_thread_zeros && !has_own_address(section))
         start = pass->thread_zeros_end;
     output->address = align_up(start, alignment);
+    section->padding = output->address - start;
 
     // The contents may ask for LOADADDR, and get the one from the pass before.
     run_contents(pass, section);
@@ -420,7 +421,9 @@ static void run_round(Pass *pass)
     if (pass->link->options->relro && natural.has_relro_end &&
         find_relro_start(layout, &natural, &segment->shifted_start)) {
         segment->mode = DATA_SEGMENT_SHIFTED;
-        segment->shifted_start = max_u64(segment->shifted_start, natural.start);
+        segment->shifted_start = pass->link->options->separate_segments
+                                     ? natural.start
+                                     : max_u64(segment->shifted_start, natural.start);
         run_pass(pass);
         // The script's own alignments can push the end over the boundary. Then padding has to do.
         if (segment->relro_end > align_up(natural.relro_end, natural.max_page_size)) {

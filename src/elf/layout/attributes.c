@@ -73,6 +73,7 @@ void set_attributes(const Link *link, PlannedSection *section)
     if (link->options->magic == MAGIC_OMAGIC && same_text(output->name, ".text"))
         output->flags |= SHF_WRITE;
 
+    section->member_alignment = max_u64(section->member_alignment, alignment_by_option(link, output->name));
     if (section->given_type && (output->type == SHT_PROGBITS || !section->summary.count))
         output->type = section->given_type;
     if (description->no_load)

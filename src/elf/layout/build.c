@@ -164,5 +164,8 @@ bool layout_build(Link *link)
     if (!fits)
         return false;
     check_cross_references(link);
-    return assign_file_offsets(link) && diag_checkpoint(link->worker);
+    if (!assign_file_offsets(link))
+        return false;
+    check_permissions(link);
+    return diag_checkpoint(link->worker);
 }

@@ -132,6 +132,10 @@ bool check_addresses(Link *link)
     for (uint32_t i = 1; i < layout->region_count; i++)
         if (layout->regions[i].first_misfit)
             check_region(link, &layout->regions[i]);
+    VEC_EACH (section, &layout->sections)
+        if (link->options->warn_section_align && (*section)->is_kept && (*section)->padding)
+            diag_warning(link->worker, 0, "start of section %s changed by %llu for its alignment",
+                         (*section)->output.name, (Printable)(*section)->padding);
     check_thread_storage(link);
     if (link->options->check_sections && check_load_overlaps(link))
         check_address_overlaps(link);

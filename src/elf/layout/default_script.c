@@ -49,22 +49,35 @@ static void write_loader_tables(const ScriptWriter *writer)
         put(writer, "  .dynamic : { *(.dynamic) }\n");
 }
 
+static void write_text(const ScriptWriter *writer)
+{
+    static const char prefixes[][9] = {"unlikely", "exit", "startup", "hot", "unknown", "split"};
+    bool is_split = writer->options->keep_text_prefixes;
+    for (size_t i = 0; is_split && i < COUNT_OF(prefixes); i++)
+        text_format(writer->arena, writer->out, "  .text.%s : { *(.text.%s .text.%s.*) }\n", prefixes[i],
+                    prefixes[i], prefixes[i]);
+    put(writer, "  .text : {\n");
+    if (!is_split)
+        put(writer, "    *(.text.unlikely .text.unlikely.*)\n"
+                    "    *(.text.exit .text.exit.*)\n"
+                    "    *(.text.startup .text.startup.*)\n"
+                    "    *(.text.hot .text.hot.*)\n");
+    put(writer, "    *(SORT(.text.sorted.*))\n"
+                "    *(.text .text.* .gnu.linkonce.t.*)\n"
+                "  }\n");
+}
+
 static void write_code(const ScriptWriter *writer)
 {
+    if (writer->target->machine == EM_X86_64 && !writer->options->large_constants_last)
+        put(writer, "  .lrodata : { *(.lrodata .lrodata.*) }\n");
     if (writer->separates_code)
         put(writer, "  . = " NEXT_PAGE ";\n");
     put(writer, "  .init : { KEEP(*(SORT_NONE(.init))) }\n"
                 "  .plt : { *(.plt) }\n"
-                "  .plt.got : { *(.plt.got) }\n"
-                "  .text : {\n"
-                "    *(.text.unlikely .text.unlikely.*)\n"
-                "    *(.text.exit .text.exit.*)\n"
-                "    *(.text.startup .text.startup.*)\n"
-                "    *(.text.hot .text.hot.*)\n"
-                "    *(SORT(.text.sorted.*))\n"
-                "    *(.text .text.* .gnu.linkonce.t.*)\n"
-                "  }\n"
-                "  .fini : { KEEP(*(SORT_NONE(.fini))) }\n"
+                "  .plt.got : { *(.plt.got) }\n");
+    write_text(writer);
+    put(writer, "  .fini : { KEEP(*(SORT_NONE(.fini))) }\n"
                 "  PROVIDE(__etext = .); PROVIDE(_etext = .); PROVIDE(etext = .);\n");
 }
 
@@ -75,6 +88,7 @@ static void write_constants(const ScriptWriter *writer)
     else if (writer->options->rodata_segment.given)
         put(writer, "  . = SEGMENT_START(\"rodata-segment\", .);\n");
     put(writer, "  .rodata : { *(.rodata .rodata.* .gnu.linkonce.r.*) }\n"
+                "  .srodata : { *(.srodata .srodata.*) }\n"
                 "  .eh_frame_hdr : { *(.eh_frame_hdr) }\n"
                 "  .eh_frame : ONLY_IF_RO { KEEP(*(.eh_frame)) }\n"
                 "  .gcc_except_table : ONLY_IF_RO { *(.gcc_except_table .gcc_except_table.*) }\n");
@@ -82,6 +96,16 @@ static void write_constants(const ScriptWriter *writer)
 
 static void write_initializers(const ScriptWriter *writer)
 {
+    // The first rule to match a section takes it. Old start-up files run the list between their markers.
+    if (!writer->options->ctors_in_init_array)
+        for (const char *letter = "cd"; *letter; letter++)
+            text_format(writer->arena, writer->out,
+                        "  .%ctors : {\n"
+                        "    KEEP(*(EXCLUDE_FILE(*crtend.o *crtend?.o) .%ctors))\n"
+                        "    KEEP(*(SORT(.%ctors.*)))\n"
+                        "    KEEP(*(.%ctors))\n"
+                        "  }\n",
+                        *letter, *letter, *letter, *letter);
     put(writer, "  .preinit_array : {\n"
                 "    PROVIDE_HIDDEN(__preinit_array_start = .);\n"
                 "    KEEP(*(.preinit_array))\n"
@@ -138,6 +162,8 @@ static void write_data(const ScriptWriter *writer)
 {
     bool own_pages = writer->options->magic != MAGIC_OMAGIC;
     const char *align_to_word = writer->target->form.is_64 ? "  . = ALIGN(8);\n" : "  . = ALIGN(4);\n";
+    if (own_pages && writer->options->separate_segments)
+        put(writer, "  . = " NEXT_PAGE ";\n");
     if (own_pages)
         put(writer, "  . = DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE));\n");
     write_relocated_constants(writer);
@@ -179,12 +205,19 @@ static void write_unloaded(const ScriptWriter *writer)
 // Other sections keep their names for the last link. The IR of some parts must not stand for the whole.
 static void write_object_sections(const ScriptWriter *writer)
 {
-    put(writer, "SECTIONS\n{\n"
-                "  .text 0 : { *(.text) }\n"
-                "  .rodata 0 : { *(.rodata) }\n"
-                "  .data 0 : { *(.data) }\n"
-                "  .bss 0 : { *(.bss) }\n"
-                "  /DISCARD/ : { *(.gnu.lto_* .gnu.debuglto_* .llvm.lto) }\n"
+    static const char joined[][18] = {".text", ".rodata", ".data.rel.ro", ".data",
+                                      ".bss",  ".tdata",  ".tbss",        ".gcc_except_table"};
+    put(writer, "SECTIONS\n{\n");
+    if (writer->options->merge_relocatable_sections)
+        for (size_t i = 0; i < COUNT_OF(joined); i++)
+            text_format(writer->arena, writer->out, "  %s 0 : { *(%s %s.*) }\n", joined[i], joined[i],
+                        joined[i]);
+    else
+        put(writer, "  .text 0 : { *(.text) }\n"
+                    "  .rodata 0 : { *(.rodata) }\n"
+                    "  .data 0 : { *(.data) }\n"
+                    "  .bss 0 : { *(.bss) }\n");
+    put(writer, "  /DISCARD/ : { *(.gnu.lto_* .gnu.debuglto_* .llvm.lto) }\n"
                 "}\n");
 }
 

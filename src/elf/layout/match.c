@@ -210,6 +210,13 @@ void layout_match(const Link *link, const InputFile *file, const char *name, uin
 {
     Match match = {link->layout, file, name, flags, RULE_ORPHAN};
     find_rule(&match);
+    if (UNLIKELY(link->layout->has_overrides)) {
+        bool discards = match.rule != RULE_ORPHAN && link->layout->rules.items[match.rule].discards;
+        section->rule = overridden_rule(link, file, section, name, discards ? RULE_DISCARD : match.rule);
+        section->traits |= match.keep && section->rule != RULE_DISCARD ? TRAIT_KEEP : 0;
+        if (section->rule != match.rule)
+            return;
+    }
     if (UNLIKELY(match.rule == RULE_ORPHAN)) {
         bool discard = link->options->orphan_handling == ORPHANS_DISCARD && file->kind != FILE_INTERNAL;
         section->rule = discard ? RULE_DISCARD : RULE_ORPHAN;

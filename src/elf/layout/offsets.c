@@ -94,7 +94,8 @@ static void start_load(const FileCursor *cursor, PlannedSegment *segment)
     ElfSegment *header = &segment->header;
     header->address = first->output.address;
     header->load_address = first->output.load_address;
-    header->offset = congruent_offset(cursor->end, header->address, header->alignment);
+    uint64_t shared_page = cursor->link->options->separate_segments ? cursor->layout->max_page_size : 1;
+    header->offset = congruent_offset(align_up(cursor->end, shared_page), header->address, header->alignment);
     bool takes_file_space = false;
     VEC_EACH (section, &segment->sections)
         takes_file_space |= has_contents(*section);
@@ -288,11 +289,21 @@ static void describe_stack(const Link *link, ElfSegment *header)
     header->alignment = STACK_ALIGNMENT;
 }
 
+static bool holds_only_code(const PlannedSegment *segment)
+{
+    VEC_EACH (section, &segment->sections)
+        if (((*section)->output.flags & (SHF_EXECINSTR | SHF_WRITE)) != SHF_EXECINSTR)
+            return false;
+    return segment->header.type == PT_LOAD && segment->sections.count && !has_headers(segment);
+}
+
 static bool finish_segment(const FileCursor *cursor, PlannedSegment *segment)
 {
     Link *link = cursor->link;
     ElfSegment *header = &segment->header;
     header->flags = header->type == PT_LOAD || header->type == PT_DYNAMIC ? permissions(segment) : PF_R;
+    if (link->options->execute_only && holds_only_code(segment))
+        header->flags = PF_X;
     if (header->type == PT_GNU_STACK)
         describe_stack(link, header);
     else if (header->type == PT_GNU_RELRO && !segment->sections.count)

@@ -239,7 +239,8 @@ static const char *output_name(const Link *link, const InputSection *section)
 
 static PlannedSection *find_home(Link *link, const char *name, const InputSection *orphan)
 {
-    for (PlannedSection *section = find_planned_section(link->layout, name); section;
+    bool is_alone = orphan_stands_alone(link, orphan, name);
+    for (PlannedSection *section = is_alone ? NULL : find_planned_section(link->layout, name); section;
          section = section->namesake) {
         bool differs = (section->summary.some_flags ^ orphan->flags) & (SHF_ALLOC | SHF_TLS);
         if (!section->is_disabled && !section->description->discard && !(section->summary.count && differs))

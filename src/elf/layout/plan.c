@@ -449,6 +449,7 @@ bool layout_prepare(Link *link)
     VEC_RESERVE(link->arena, &layout->sections, USUAL_RULE_COUNT);
 
     start_patterns(link);
+    prepare_overrides(link);
     plan_regions(link);
     if (!plan_statements(link))
         return false;

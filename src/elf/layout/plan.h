@@ -101,6 +101,7 @@ struct PlannedSection {
 
     Region *region; // the named one, or the one that suits it
     uint64_t reserve;
+    uint64_t padding; // what alignment added to its address
     bool is_too_large;
     uint64_t overlay_end; // the highest end among this and the earlier sections of its overlay
     bool has_file_offset;
@@ -154,6 +155,8 @@ struct Layout {
     VEC(Rule) rules;
     uint32_t script_rule_count; // orphans' rules come after these
     PatternNode *patterns;
+    VEC(Glob) unique_patterns;
+    bool has_overrides; // options can change the rule that a section matches
     VEC(ScriptSymbol *) symbols;
     NameMap symbols_by_name;
     Region *regions; // the default, then those of MEMORY
@@ -238,6 +241,16 @@ void start_patterns(Link *link);
 void apply_constraints(Link *link);
 void warn_of_absent_files(Link *link);
 
+// overrides.c
+void prepare_overrides(Link *link);
+// What --discard-section and --unique make of the rule that the script gives. Any thread.
+uint32_t overridden_rule(const Link *link, const InputFile *file, const InputSection *section,
+                         const char *name, uint32_t rule);
+// Whether --unique gives it an output section of its own.
+bool orphan_stands_alone(const Link *link, const InputSection *orphan, const char *name);
+// From --section-align, or 0.
+uint64_t alignment_by_option(const Link *link, const char *output_name);
+
 // script_symbols.c
 ScriptSymbol *script_symbol(Link *link, const char *name);
 void declare_script_symbols(Link *link);
@@ -315,6 +328,9 @@ bool check_address_space(Link *link);
 // Regions and overlaps. A layout that fails these can still be described.
 bool check_addresses(Link *link);
 void print_memory_usage(Link *link);
+
+// permissions.c
+void check_permissions(Link *link);
 
 // cross_references.c
 void check_cross_references(Link *link);

@@ -268,7 +268,8 @@ static void plan_own_segments(Link *link)
     plan_thread_storage(link);
     plan_table(link, PT_GNU_PROPERTY, ".note.gnu.property", SYNTHETIC_PROPERTY_NOTE);
     plan_table(link, PT_GNU_EH_FRAME, ".eh_frame_hdr", SYNTHETIC_EH_FRAME_HDR);
-    add_segment(link, PT_GNU_STACK);
+    if (link->options->stack_segment)
+        add_segment(link, PT_GNU_STACK);
     if (layout->relro_end > layout->relro_start)
         add_segment(link, PT_GNU_RELRO);
 }
@@ -289,4 +290,6 @@ void plan_segments(Link *link)
         plan_declared_segments(link);
     else
         plan_own_segments(link);
+    for (unsigned i = 0; i < link->options->spare_program_headers; i++)
+        add_segment(link, PT_NULL);
 }

@@ -33,6 +33,9 @@ ALWAYS_INLINE AddressAction address_action(const Link *link, const RelocSpec *sp
     if (link->target->dynamic.distance && link->is_pic && spec->base == BASE_PLACE &&
         spec->size == elf_word_size(link->form) && section->kind != SECTION_EH_FRAME)
         return ACTION_SYMBOLIC;
+    // Position-dependent code has no room for an address that only the loader might find.
+    if (!link->is_pic && !(flags & IS_IMPORTED))
+        return ACTION_STATIC;
     bool plt_is_callable = !link->is_pic || !link->target->pic_plt_needs_register;
     bool can_stand_in = link->options->kind != OUTPUT_SHARED && (flags & IS_IMPORTED) &&
                         (flags & IS_FUNCTION ? plt_is_callable : link->options->copy_relocs);

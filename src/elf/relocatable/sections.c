@@ -81,6 +81,10 @@ static void house_orphan(Housing *housing, InputSection *section)
     Link *link = housing->link;
     const char *name = section_name(link, section);
     PlannedSection *home = find_planned_section(link->layout, name);
+    if (orphan_stands_alone(link, section, name)) {
+        home = new_home(link, name);
+        VEC_PUSH(link->arena, &link->layout->sections, home);
+    }
     section->rule = orphan_rule(link, home ? home : home_of_likeness(housing, section, name));
     report_orphan(link, section, name);
 }

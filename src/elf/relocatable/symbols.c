@@ -150,6 +150,9 @@ OutputSymbol describe_object_symbol(const Link *link, const InputFile *file, con
         const InputSection *space = object_common_section(file, owned->index);
         symbol.entry.value = (uint64_t)1 << space->alignment_log2;
         symbol.entry.size = space->size;
+        if (link->options->common_type && elf_symbol_type(input) != STT_TLS)
+            symbol.entry.info = elf_symbol_info(
+                STB_GLOBAL, link->options->common_type == CHOICE_YES ? STT_COMMON : STT_OBJECT);
     } else {
         symbol = describe_owned_symbol(link, file, owned);
     }

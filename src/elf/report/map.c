@@ -46,7 +46,8 @@ static bool write_map(Link *link, bool has_stand_ins)
     if (options->map_file) {
         map_archive_members(&map);
         map_common_symbols(&map);
-        map_discarded_sections(&map);
+        if (options->map_lists_discarded)
+            map_discarded_sections(&map);
         map_regions(&map);
         map_memory(&map);
     }

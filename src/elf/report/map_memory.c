@@ -64,6 +64,7 @@ typedef struct {
     uint64_t address;
     uint32_t section; // in its file's `sections`
     SymbolId id;
+    const char *local_name; // instead of `id`
 } Label;
 
 typedef struct {
@@ -108,6 +109,19 @@ static void find_definitions(const Link *link, Arena *arena, const InputFile *fi
     }
 }
 
+static void find_locals(const Link *link, Arena *arena, const InputFile *file, FileLabels *found)
+{
+    for (uint32_t i = 1; i < file->first_global; i++) {
+        const InputSection *section = symbol_section(link, file, i);
+        const char *name = file_symbol_name(file, i);
+        if (section && section->file == file->id && section_is_live(section) &&
+            section->kind != SECTION_MERGE && *name && !starts_with(name, ".L"))
+            VEC_PUSH(arena, &found->labels,
+                     (Label){place_address(link, (SymbolPlace){section, file->symbols[i].value}),
+                             (uint32_t)(section - file->sections), 0, name});
+    }
+}
+
 typedef struct {
     const LinkMap *map;
     FileLabels *by_file;
@@ -123,6 +137,8 @@ static void find_labels(void *context, Worker *worker, uint32_t index)
         find_definitions(link, &worker->arena, file, found);
     else if (search->map->has_stand_ins)
         find_stand_ins(link, &worker->arena, found);
+    if (link->options->map_lists_locals)
+        find_locals(link, &worker->arena, file, found);
     sort_stable(&worker->arena, found->labels.items, found->labels.count, sizeof(Label), compare_labels,
                 NULL);
     found->starts = NEW_ARRAY(&worker->arena, uint32_t, (size_t)file->section_count + 1);
@@ -142,7 +158,10 @@ static void put_labels(Printer *out, const FileLabels *by_file, const InputSecti
         put_spaces(out, NAME_COLUMN);
         put_address(out, found->labels.items[i].address);
         put_spaces(out, NAME_COLUMN);
-        put(out, map_symbol_name(link, out->arena, found->labels.items[i].id));
+        const Label *label = &found->labels.items[i];
+        put(out, label->id ? map_symbol_name(link, out->arena, label->id)
+                           : arena_format(out->arena, "(local) %s",
+                                          display_name(link, out->arena, label->local_name)));
         put(out, "\n");
     }
 }

@@ -66,9 +66,14 @@ static uint32_t undefined_flags(const Link *link, uint32_t facts, unsigned type)
     if (!(facts & FACT_STRONG_REFERENCE)) {
         Choice choice = options->dynamic_undefined_weak;
         can_import &= choice == CHOICE_YES || (choice == CHOICE_DEFAULT && is_shared);
-    } else if (facts & (FACT_HIDDEN | FACT_PROTECTED) || options->undefined_in_objects > REPORT_IGNORE ||
-               (options->undefined_in_objects == REPORT_DEFAULT && !is_shared)) {
-        flags |= IS_MISSING | IS_NOTEWORTHY;
+    } else {
+        bool is_reported = options->undefined_in_objects > REPORT_IGNORE ||
+                           (options->undefined_in_objects == REPORT_DEFAULT && !is_shared);
+        bool is_excused = options->weak_unresolved || (facts & FACT_MAY_BE_MISSING);
+        if ((facts & (FACT_HIDDEN | FACT_PROTECTED)) || (is_reported && !is_excused))
+            flags |= IS_MISSING | IS_NOTEWORTHY;
+        // An executable that never uses what it lacks must still load, even under -z now.
+        can_import &= is_shared || options->export_dynamic || options->weak_unresolved;
     }
     return flags | (can_import ? IS_PREEMPTIBLE : IS_ABSOLUTE);
 }
@@ -140,7 +145,7 @@ static bool is_duplicate(const Link *link, const InputFile *file, uint32_t index
     const InputFile *other = link->files[claim_file(winner)];
     const ElfSymbol *ours = &file->symbols[index], *theirs = &other->symbols[claim_index(winner)];
     return ours->value != theirs->value || ours->section != theirs->section ||
-           (other != file && ours->section != SHN_ABS);
+           (other != file && (ours->section != SHN_ABS || link->options->distinct_absolutes));
 }
 
 static void bind_object(void *context, Worker *worker, uint32_t position)

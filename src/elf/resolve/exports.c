@@ -123,7 +123,8 @@ static uint16_t explicit_version(const Link *link, Worker *worker, const Definit
                        display_name(link, &worker->arena, definition->name), version);
         return is_default ? VER_NDX_GLOBAL : VER_NDX_LOCAL;
     }
-    uint32_t match = version_match_in_node(exports->version_matcher, node, definition->name,
+    // `local: *` is there for the unversioned names, and hiding a default version would leave it no use.
+    uint32_t match = version_match_in_node(exports->version_matcher, node, !is_default, definition->name,
                                            (size_t)(at - definition->name), &worker->arena,
                                            &exports->scratch[worker->index]);
     return match == VERSION_LOCAL ? VER_NDX_LOCAL : version_of_node(link, node) | hidden;

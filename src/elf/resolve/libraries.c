@@ -116,7 +116,7 @@ static void check_library_references(Link *link, const LibraryList *loaded, Seve
             SymbolId id = file_global(library, i);
             const Symbol *symbol = link_symbol(link, id);
             if (claim_strength(symbol->definition) == STRENGTH_SHARED ||
-                (link->bindings[id].flags & IS_EXPORTED))
+                (symbol->facts & FACT_MAY_BE_MISSING) || (link->bindings[id].flags & IS_EXPORTED))
                 continue;
             void **head = name_map_at(link->arena, &by_name, symbol->name, symbol->length);
             OpenReference *reference = NEW(link->arena, OpenReference);

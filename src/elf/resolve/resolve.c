@@ -125,7 +125,8 @@ static bool needs_provider(const Symbol *symbol)
 // A common symbol gives way to a member that initialises it, as Fortran's BLOCK DATA relies on.
 static bool provider_initialises_common(Link *link, const Symbol *symbol)
 {
-    if (!RELAXED(symbol->provider) || claim_strength(RELAXED(symbol->definition)) != STRENGTH_COMMON ||
+    if (!link->options->fortran_common || !RELAXED(symbol->provider) ||
+        claim_strength(RELAXED(symbol->definition)) != STRENGTH_COMMON ||
         link->resolver->is_queued[~RELAXED(symbol->provider)])
         return false;
     const InputFile *file = open_object(link, link->worker, ~RELAXED(symbol->provider));
@@ -213,6 +214,8 @@ void resolver_init(Link *link)
         declare_root(link, *name, needed);
     VEC_EACH (name, &options->require_defined)
         declare_root(link, *name, needed);
+    VEC_EACH (name, &options->ignored_unresolved)
+        symbol_declare(link, *name, FACT_MAY_BE_MISSING);
     VEC_EACH (name, &link->script->externs)
         declare_root(link, name->text, needed);
     // Only an entry point that was asked for by name pulls a member into a library.
@@ -222,9 +225,26 @@ void resolver_init(Link *link)
     declare_root(link, options->fini ? options->fini : "_fini", 0);
 }
 
+// Every name that an archive or an object can define is known once the command line's files are loaded.
+static void request_matching_symbols(Link *link, const char *pattern)
+{
+    Glob glob = glob_compile(link->arena, pattern, strlen(pattern));
+    for (SymbolId id = 1; id < link->names.limit; id++) {
+        Symbol *symbol = link_symbol(link, id);
+        if ((symbol->provider || claim_strength(symbol->definition) > STRENGTH_SHARED) &&
+            glob_match(&glob, symbol->name, symbol->length)) {
+            symbol->facts |= FACT_IN_OBJECT | FACT_STRONG_REFERENCE;
+            VEC_PUSH(link->arena, &link->resolver->workers[0].wanted, id);
+            symbol_keep(link, id);
+        }
+    }
+}
+
 bool resolve_symbols(Link *link)
 {
     load_command_line(link);
+    VEC_EACH (pattern, &link->options->undefined_globs)
+        request_matching_symbols(link, *pattern);
     while (diag_checkpoint(link->worker) && plan_round(link))
         interner_run(link->worker, &link->names, "load members", link->resolver->round.count,
                      load_member_task, link);

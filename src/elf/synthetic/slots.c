@@ -76,6 +76,8 @@ static uint64_t copy_alignment(const InputFile *library, const ElfSymbol *entry)
 {
     uint64_t section =
         entry->section < library->header_count ? library->headers[entry->section].alignment : 1;
+    if (library->shared->is_headerless)
+        section = LARGEST_COPY_ALIGNMENT;
     uint64_t bits = next_power_of_two(min_u64(section, LARGEST_COPY_ALIGNMENT)) | entry->value;
     return bits & -bits;
 }

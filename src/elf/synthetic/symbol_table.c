@@ -30,6 +30,7 @@ static OutputSymbol describe_import(const Link *link, const InputFile *file, con
     const Binding *binding = &link->bindings[owned->id];
     unsigned type = elf_symbol_type(input) == STT_GNU_IFUNC ? STT_FUNC : elf_symbol_type(input);
     bool is_strong = RELAXED(link_symbol(link, owned->id)->facts) & FACT_STRONG_REFERENCE;
+    is_strong &= (flags & IS_IMPORTED) || !link->options->weak_unresolved;
     // A canonical PLT entry is told to the loader as an undefined symbol with a value.
     OutputSymbol symbol = {
         {.info = elf_symbol_info(is_strong ? STB_GLOBAL : STB_WEAK, type), .value = binding->address}};
@@ -89,7 +90,9 @@ static OutputSymbol describe_local_symbol(const Link *link, const InputFile *fil
 static Share global_share(const Link *link, uint32_t flags)
 {
     if (flags & IS_DEFINED)
-        return flags & (IS_HIDDEN | IS_FORCED_LOCAL) ? SHARE_LOCAL_SYMBOLS : SHARE_GLOBAL_SYMBOLS;
+        return flags & IS_UNLISTED                     ? SHARE_OMITTED
+               : flags & (IS_HIDDEN | IS_FORCED_LOCAL) ? SHARE_LOCAL_SYMBOLS
+                                                       : SHARE_GLOBAL_SYMBOLS;
     bool is_used = (flags & WAS_REACHED) || ((flags & IS_PREEMPTIBLE) && !link->options->gc_sections);
     return is_used && !(flags & (IS_DISCARDED | IS_HIDDEN)) ? SHARE_GLOBAL_SYMBOLS : SHARE_OMITTED;
 }
@@ -146,6 +149,8 @@ static bool keeps_local(const Link *link, const InputFile *file, uint32_t index,
     bool drops_temporary = discard == DISCARD_TEMPORARY ||
                            (discard == DISCARD_DEFAULT && section && section->kind == SECTION_MERGE);
     const char *name = file_symbol_name(file, index);
+    if (UNLIKELY(link->tables->retained))
+        return name_map_get(link->tables->retained, name, strlen(name));
     return !drops_temporary || name[0] != '.' || name[1] != 'L';
 }
 
@@ -244,7 +249,10 @@ void write_symbol_names(const Link *link, Worker *worker, const InputFile *file,
     (void)worker, (void)share;
     const FileTally *tally = file->tally;
     for (uint32_t i = 0; i < tally->local_count; i++)
-        to = put_text(to, file_symbol_name(file, tally->locals[i].index), tally->locals[i].name_length, 0);
+        to = put_text(to,
+                      UNLIKELY(tally->local_names) ? tally->local_names[i]
+                                                   : file_symbol_name(file, tally->locals[i].index),
+                      tally->locals[i].name_length, 0);
     for (uint32_t i = 0; i < file->owned_count; i++) {
         const OwnedSymbol *owned = &file->owned[i];
         if (i + LOOK_AHEAD < file->owned_count && file->kind == FILE_OBJECT) {

@@ -2,6 +2,7 @@
 
 #include "base/version.h"
 #include "elf/select/merge.h"
+#include "elf/select/scan.h"
 #include "elf/synthetic/android_relocs.h"
 #include "elf/synthetic/build_id.h"
 #include "elf/synthetic/dynamic.h"
@@ -26,6 +27,11 @@ static void size_relocation_sections(Link *link)
     synthetic_require(
         link, SYNTHETIC_RELR,
         (tables->packed_got_words + tables->total[SHARE_PACKED_RELOCS]) * elf_word_size(link->form), NULL);
+    bool has_ifuncs = got[GOT_RELOCS_IFUNC] || got[GOT_RELOCS_OWN_IFUNC];
+    if (link->options->warn_ifunc_textrel && has_ifuncs && link->scanner->has_text_relocations)
+        diag_warning(
+            link->worker, 0,
+            "the output has IFUNCs and text relocations, which glibc before 2.29 cannot load together");
     Choice addends = link->options->dynamic_addends;
     if (addends == (link->target->has_addends ? CHOICE_NO : CHOICE_YES))
         diag_error(link->worker, 0, "unsupported option: -z %s (the loaders of %s do not read that form)",

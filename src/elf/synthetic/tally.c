@@ -7,6 +7,7 @@
 #include "elf/synthetic/dynamic_symbols.h"
 #include "elf/synthetic/frame_index.h"
 #include "elf/synthetic/slots.h"
+#include "elf/synthetic/symbol_choice.h"
 #include "elf/synthetic/symbol_table.h"
 
 #define LOOK_AHEAD 8
@@ -66,7 +67,11 @@ bool tally_files(Link *link)
     FileTally *tallies = NEW_ARRAY(link->arena, FileTally, tables->files.count);
     for (uint32_t i = 0; i < tables->files.count; i++)
         tables->files.items[i]->tally = &tallies[i];
+    if (link->options->retain_symbols_file && !choose_retained_symbols(link))
+        return false;
     parallel_for(link->worker, "tally files", tables->files.count, tally_file, link);
+    if (link->options->unique_local_names)
+        make_local_names_unique(link);
 
     for (uint32_t i = 0; i < tables->files.count; i++) {
         for (Share share = 0; share < SHARE_COUNT; share++) {

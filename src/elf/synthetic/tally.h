@@ -4,6 +4,7 @@
 // own. Entries go from the input straight to the output, with no record between.
 #pragma once
 
+#include "base/name_map.h"
 #include "elf/synthetic/got.h"
 
 // Shares are counted in entries; those of the string tables in bytes.
@@ -27,7 +28,8 @@ typedef struct {
 
 struct FileTally {
     uint64_t size[SHARE_COUNT], start[SHARE_COUNT];
-    KeptLocal *locals; // those that go into .symtab
+    KeptLocal *locals;        // those that go into .symtab
+    const char **local_names; // their names under -z unique-symbol, or null
     uint32_t local_count;
     IndexList needy; // positions in `owned` of the symbols that need slots
 };
@@ -40,6 +42,7 @@ struct Tables {
     uint64_t got_relocs[GOT_RELOCS_GROUPS];
     uint64_t packed_got_words; // at the start of .relr.dyn
     DynamicSymbols *dynamic_symbols;
+    NameMap *retained;     // the names in --retain-symbols-file, or null
     uint64_t *frame_index; // one key for each FDE: see frame_index.h
     uint32_t x86_features;
     _Atomic bool uses_gnu_symbols; // IFUNCs or unique symbols, which make the OS ABI GNU

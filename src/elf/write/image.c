@@ -130,8 +130,34 @@ static void add_file_headers(Link *link, PartList *parts, ElfHeader *header)
     add_bytes(link, parts, 0, bytes, size);
 }
 
+static uint16_t file_type(const Link *link)
+{
+    bool is_fixed = !link->is_pic || (link->options->kind == OUTPUT_PIE && link->options->pie_is_fixed);
+    return link_is_relocatable(link) ? ET_REL : is_fixed ? ET_EXEC : ET_DYN;
+}
+
+// Without section headers, nothing could find what is not loaded.
+static uint64_t plan_loaded_image(Link *link, PartList *parts)
+{
+    ElfHeader header = elf_new_header(link->form, file_type(link), link->target->machine);
+    header.section_header_size = 0;
+    add_file_headers(link, parts, &header);
+    link->contents_end = VEC_LAST(parts)->size;
+    VEC_EACH (output, &link->outputs) {
+        if (!((*output)->flags & SHF_ALLOC) || (*output)->type == SHT_NOBITS)
+            continue;
+        add_output_section(link, parts, *output);
+        link->contents_end = max_u64(link->contents_end, (*output)->file_offset + (*output)->size);
+    }
+    VEC_EACH (segment, &link->segments)
+        link->contents_end = max_u64(link->contents_end, segment->offset + segment->file_size);
+    return link->contents_end;
+}
+
 uint64_t plan_elf_image(Link *link, PartList *parts)
 {
+    if (!link->options->section_headers)
+        return plan_loaded_image(link, parts);
     for (uint32_t i = 1; i < link->outputs.count; i++)
         add_output_section(link, parts, link->outputs.items[i]);
     if (keeps_relocations(link))
@@ -140,8 +166,7 @@ uint64_t plan_elf_image(Link *link, PartList *parts)
         object_add_stack_note(link);
     if (link->options->strip != STRIP_ALL)
         add_symbol_table(link, parts);
-    uint16_t type = link_is_relocatable(link) ? ET_REL : link->is_pic ? ET_DYN : ET_EXEC;
-    ElfHeader header = elf_new_header(link->form, type, link->target->machine);
+    ElfHeader header = elf_new_header(link->form, file_type(link), link->target->machine);
     add_section_headers(link, parts, &header);
     add_file_headers(link, parts, &header);
     return link->contents_end;
