@@ -144,3 +144,19 @@ bool archive_load_member(Worker *worker, const Archive *archive, uint64_t offset
     return !error || diag_error(worker, order, "%s: cannot open member %s: %s", archive->file.path, path,
                                 describe_errno(arena, error));
 }
+
+uint64_t archive_bulk(const Archive *archive)
+{
+    enum { SAMPLES = 32 };
+    Bytes file = archive->file.bytes;
+    if (!archive->is_thin || archive->first_member > file.size)
+        return file.size;
+    // With no contents between them, the headers are an array.
+    const MemberHeader *headers = (const MemberHeader *)(file.data + archive->first_member);
+    uint64_t count = (file.size - archive->first_member) / sizeof *headers, stride = 1 + count / SAMPLES;
+    uint64_t total = 0, size;
+    for (uint64_t i = 0; i < count; i += stride)
+        if (parse_decimal(headers[i].size, sizeof headers[i].size, &size))
+            total += size * stride;
+    return total;
+}

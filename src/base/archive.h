@@ -23,6 +23,9 @@ typedef struct {
 
 bool is_archive(Bytes bytes);
 
+// The file's size; for a thin archive, an estimate of what its members add up to.
+uint64_t archive_bulk(const Archive *archive);
+
 // These report their errors, at `order`.
 bool archive_open(Worker *worker, const MappedFile *file, uint64_t order, Archive *archive);
 bool archive_member_at(Worker *worker, const Archive *archive, uint64_t offset, uint64_t order,

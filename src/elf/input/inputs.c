@@ -135,9 +135,9 @@ Input *inputs_add(Link *link, InputRole role, const MappedFile *file, InputState
     Input *input = NEW(link->arena, Input);
     *input = (Input){.role = role, .file = file, .state = state, .file_count = 1};
     VEC_PUSH(link->arena, &link->inputs->list, input);
-    // Most of an archive is never needed, and of a library only its symbols are.
-    unsigned share = role == ROLE_LIBRARY ? 32 : role == ROLE_ARCHIVE && !state.whole_archive ? 4 : 1;
-    link->inputs->weight += file->bytes.size / share;
+    // Of a library only its symbols are needed. An archive is weighed once it is open.
+    if (role != ROLE_ARCHIVE)
+        link->inputs->weight += file->bytes.size / (role == ROLE_LIBRARY ? 32 : 1);
     return input;
 }
 
@@ -185,6 +185,8 @@ static bool add_archive(Link *link, OpenedPath *path, InputState state)
         return false;
     path->input = inputs_add(link, ROLE_ARCHIVE, &path->file, state);
     path->input->archive = archive;
+    // Most of an archive is never needed.
+    link->inputs->weight += archive_bulk(&archive) / (state.whole_archive ? 1 : 4);
     return true;
 }
 

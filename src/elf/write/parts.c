@@ -172,8 +172,11 @@ static void fill_gap(const Link *link, const OutputSection *output, uint64_t sta
         memset(to, pattern.size ? pattern.data[0] : 0, end - start);
         return;
     }
-    for (uint64_t i = 0; i < end - start; i++)
-        to[i] = pattern.data[i % pattern.size];
+    // A kernel pads megabytes of its code, so each copy doubles what is filled.
+    uint64_t size = end - start, done = min_u64(pattern.size, size);
+    memcpy(to, pattern.data, done);
+    for (; done < size; done *= 2)
+        memcpy(to + done, to, min_u64(done, size - done));
 }
 
 // A gap takes a new pattern where a FILL command stands in it.

@@ -29,3 +29,7 @@ if (($(nproc) == 1)) || grep -sq '^[0-9]' /sys/fs/cgroup/{cpu.max,cpu/cpu.cfs_qu
 fi
 threads=$(threads_used ld large.o)
 holds "$threads >= 2 && $threads <= $(nproc)"
+
+# A thin archive is small, however much it names.
+ar rcT thin.a large.o
+holds "$(threads_used ld --whole-archive thin.a --no-whole-archive) >= 2"

@@ -16,3 +16,8 @@ EOF
 link_direct exe -T data.ld start.o item.o
 objcopy -O binary -j .table exe table
 same '01 02 03 19 10 00 00 fe ff ff ff ff ff ff ff ee 99 a1 b2 a1 00 00 00 02 00' "$(od -An -v -tx1 table | xargs)"
+
+echo 'SECTIONS { .table 0x1000 : { BYTE(1) . += 3001; } = 0x616263 }' >long.ld
+link_direct exe -T long.ld start.o
+objcopy -O binary -j .table exe table
+same "$(printf 'abc%.0s' {1..1000})a" "$(tail -c +2 table)"
