@@ -43,6 +43,7 @@ does_not_apply() {
 }
 
 on_target() { [[ " $* " == *" $TARGET "* ]]; }
+on_x86() { on_target x86_64 i386; }
 only_on() { on_target "$@" || does_not_apply "only for $*"; }
 native_only() { [[ -z $TARGET_EMULATOR ]] || does_not_apply "only for targets that run without an emulator"; }
 

@@ -227,6 +227,7 @@ typedef struct {
     bool has_versioned_names;  // some symbol's name has an @
     bool just_symbols;
     uint32_t elf_flags;
+    uint32_t attributes_header; // the index of its build attributes, or 0
 
     const ElfSection *headers;
     uint32_t header_count;
@@ -279,6 +280,11 @@ typedef struct {
     VEC(Fill) fills;     // by rising offset; with none, gaps hold zeros, or no-ops in code
 } OutputSection;
 
+static inline bool is_loaded_code(const OutputSection *output)
+{
+    return (output->flags & SHF_ALLOC) && (output->flags & SHF_EXECINSTR) && output->type != SHT_NOBITS;
+}
+
 // Sections that the linker makes. Each is an InputSection of the internal file, placed by name like
 // any other; one that is not needed is not live.
 typedef enum {
@@ -308,6 +314,7 @@ typedef enum {
     SYNTHETIC_COPIES_RELRO, // .data.rel.ro: copies of libraries' read-only data
     SYNTHETIC_COPIES,       // .dynbss
     SYNTHETIC_COMMENT,
+    SYNTHETIC_ATTRIBUTES,
     SYNTHETIC_COUNT,
 } SyntheticKind;
 
@@ -320,6 +327,7 @@ typedef struct SlotTable SlotTable;
 typedef struct Scanner Scanner;
 typedef struct Tables Tables;
 typedef struct KeptRelocs KeptRelocs;
+typedef struct Machine Machine;
 
 // What each worker keeps from task to task.
 typedef struct {
@@ -369,6 +377,8 @@ struct Link {
     SlotTable *slots;
     Tables *tables;
     KeptRelocs *kept_relocs; // for -r and --emit-relocs
+    Machine *machine;
+    bool has_detours; // see elf/arch/thunks.h
 
     // Filled by layout. Entry 0 of `outputs` is the null section. Allocated sections come in script
     // order, then the others. The writer appends .symtab, .strtab and .shstrtab.

@@ -366,7 +366,7 @@ static bool apply_combination(const Use *use)
         use->parser->relocatable = true;
         return true;
     case ACTION_SEPARATE:
-        options->separate_code = constant >= SEPARATE_CODE;
+        options->separate_code = constant >= SEPARATE_CODE ? CHOICE_YES : CHOICE_NO;
         options->separate_segments = constant == SEPARATE_SEGMENTS;
         return true;
     case ACTION_STRIP_DEBUG:

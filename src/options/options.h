@@ -10,6 +10,7 @@ typedef enum { STRIP_NONE, STRIP_DEBUG, STRIP_ALL } StripMode;
 typedef enum { DISCARD_DEFAULT, DISCARD_NONE, DISCARD_TEMPORARY, DISCARD_ALL } DiscardMode;
 typedef enum { REPORT_DEFAULT, REPORT_IGNORE, REPORT_WARNING, REPORT_ERROR } Report;
 typedef enum { CHOICE_DEFAULT, CHOICE_NO, CHOICE_YES } Choice;
+typedef enum { TARGET2_DEFAULT, TARGET2_RELATIVE, TARGET2_ABSOLUTE, TARGET2_GOT } Target2;
 typedef enum { MAGIC_PAGED, MAGIC_NMAGIC, MAGIC_OMAGIC } MagicMode;
 typedef enum { ORPHANS_PLACE, ORPHANS_WARN, ORPHANS_ERROR, ORPHANS_DISCARD } OrphanHandling;
 typedef enum { SORT_SECTION_NONE, SORT_SECTION_NAME, SORT_SECTION_ALIGNMENT } SortSection;
@@ -145,7 +146,8 @@ typedef struct {
     Report cet_report, lam_report, lam_u48_report, lam_u57_report;
 
     // Layout.
-    bool relro, separate_code;
+    bool relro;
+    Choice separate_code;    // by default, the target decides
     Choice executable_stack; // by default, the inputs decide
     MagicMode magic;
     OrphanHandling orphan_handling;
@@ -167,6 +169,14 @@ typedef struct {
     Choice warn_rwx_segments;
     bool execstack_is_error, rwx_segments_are_errors, warn_ifunc_textrel;
     uint32_t forced_x86_features; // GNU_PROPERTY_X86_FEATURE_1_ bits from -z ibt and -z shstk
+
+    // Particular architectures.
+    Choice big_endian;
+    bool fix_cortex_a53_843419, fix_cortex_a53_835769, force_bti, pac_plt;
+    Report bti_report;
+    bool target1_is_relative, pic_veneer, keep_repeated_exidx, fix_v4bx;
+    Target2 target2;
+    bool relax_gp;
 
     // Reports.
     const char *map_file; // "-" for standard output

@@ -26,7 +26,6 @@ void options_init(Options *options)
         .apply_dynamic_relocs = true,
         .linker_version = true,
         .relro = true,
-        .separate_code = true,
         .check_sections = true,
         .warn_search_mismatch = true,
         .fortran_common = true,
@@ -207,7 +206,7 @@ static void finish(Parser *parser)
     if (!options->output[0])
         diag_error(worker, order, "the name after -o is empty");
 
-    if (options->execute_only && (!options->separate_code || options->magic != MAGIC_PAGED))
+    if (options->execute_only && (options->separate_code == CHOICE_NO || options->magic != MAGIC_PAGED))
         diag_error(worker, order,
                    "--execute-only needs pages that hold only code: -z separate-code, without -n or -N");
 

@@ -215,7 +215,7 @@ static const RelocModel reloc_model = {
     .got_entry_base = got_entry_base,
 };
 
-DEFINE_RELOC_HOOKS(reloc_hooks, reloc_model, specs);
+DEFINE_RELOC_HOOKS(i386_relocs, reloc_model, .specs = specs, .spec_count = COUNT_OF(specs));
 
 // ---- The PLT ----
 
@@ -317,6 +317,8 @@ const Target target_i386 = {
                 .tls_descriptor = R_386_TLS_DESC},
     .thread_pointer = thread_pointer_after_block,
     .implicit_addend = implicit_addend,
-    .relocs = &reloc_hooks,
+    .relocs = &i386_relocs,
     .plt = &plt_hooks,
+    .got = {.plt_header_words = 3},
+    .separates_code = true,
 };

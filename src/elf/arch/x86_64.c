@@ -228,7 +228,7 @@ static const RelocModel reloc_model = {
     .rewrite_tls = rewrite_tls,
 };
 
-DEFINE_RELOC_HOOKS(reloc_hooks, reloc_model, specs);
+DEFINE_RELOC_HOOKS(x86_64_relocs, reloc_model, .specs = specs, .spec_count = COUNT_OF(specs));
 
 // ---- The PLT ----
 
@@ -306,6 +306,8 @@ const Target target_x86_64 = {
                 .tls_thread_offset = R_X86_64_TPOFF64,
                 .tls_descriptor = R_X86_64_TLSDESC},
     .thread_pointer = thread_pointer_after_block,
-    .relocs = &reloc_hooks,
+    .relocs = &x86_64_relocs,
     .plt = &plt_hooks,
+    .got = {.plt_header_words = 3},
+    .separates_code = true,
 };

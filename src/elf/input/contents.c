@@ -70,6 +70,8 @@ const ElfReloc *decode_relocs(const Link *link, Worker *worker, const InputSecti
         ElfReloc reloc = elf_decode_reloc(link->form, target->has_addends, section->relocs + i * entry_size);
         if (!target->has_addends && reloc.offset < size)
             reloc.addend = target->implicit_addend(reloc.type, contents + reloc.offset, size - reloc.offset);
+        if (target->meaning_of)
+            reloc.type = target->meaning_of(link, reloc.type);
         relocs[i] = reloc;
     }
     return relocs;

@@ -1,6 +1,7 @@
 #include "elf/input/object.h"
 
 #include "base/sort.h"
+#include "elf/arch/attributes.h"
 #include "elf/input/contents.h"
 #include "elf/input/crel.h"
 #include "elf/input/elf_file.h"
@@ -113,6 +114,10 @@ static bool read_unusual_section(SectionReader *reader, InputSection *section, c
     const Link *link = reader->link;
     const ElfSection *header = &reader->file->headers[section->index];
     bool relocatable = link->options->kind == OUTPUT_RELOCATABLE;
+    if (link->target->attributes && header->type == link->target->attributes->section_type) {
+        reader->file->attributes_header = section->index;
+        return false;
+    }
     if (consume_directive(reader, section->index, name) || ((header->flags & SHF_EXCLUDE) && !relocatable))
         return false;
     if (!(header->flags & SHF_ALLOC) && is_debug_name(name)) {

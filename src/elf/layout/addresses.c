@@ -522,6 +522,9 @@ bool assign_addresses(Link *link)
     // So far, expressions that look ahead have seen the data segment where it was before it moved.
     if (pass.evaluation.data_segment.mode != DATA_SEGMENT_NATURAL && !repeat_until_settled(&pass, run_pass))
         return false;
+    layout->has_problems = pass.problems.count != 0;
+    if (layout->is_tentative)
+        return true;
     VEC_EACH (problem, &pass.problems)
         script_error(link->worker, problem->position, "%s", problem->text);
     return !pass.problems.count;

@@ -88,16 +88,21 @@ const PlannedSection *section_near(const PlannedSection *near, uint64_t address)
     return near->before;
 }
 
-static void settle_headers(const Layout *layout)
+// Returns whether a section ceased to be allocated.
+static bool settle_headers(const Layout *layout)
 {
+    bool has_changed = false;
     VEC_EACH (section, &layout->sections) {
         OutputSection *output = &(*section)->output;
         // ELF wants the address to be a multiple of the alignment, and a script may give any address.
         if (output->address)
             output->alignment = min_u64(output->alignment, output->address & -output->address);
-        if (is_hollow(*section))
+        if (is_hollow(*section)) {
+            has_changed |= (*section)->is_kept && is_allocated(*section);
             output->flags &= ~(uint64_t)SHF_ALLOC;
+        }
     }
+    return has_changed;
 }
 
 static void list_outputs(Link *link, bool allocated)
@@ -110,7 +115,7 @@ static void list_outputs(Link *link, bool allocated)
     }
 }
 
-static void number_outputs(Link *link)
+void number_outputs(Link *link)
 {
     OutputSection *null_section = NEW(link->arena, OutputSection);
     null_section->name = "";
@@ -148,16 +153,18 @@ bool layout_build(Link *link)
         decide_whether_kept(link, *section);
     inherit_load_regions(layout);
     align_thread_storage(layout);
-    if (!assign_addresses(link))
+    bool adjusts = link->target->adjust_layout != NULL;
+    if (!(adjusts ? assign_adjusted_addresses(link) : assign_addresses(link)))
         return false;
     if (link->options->print_memory_usage)
         print_memory_usage(link);
     if (!check_address_space(link))
         return false;
     bool fits = check_addresses(link);
-    settle_headers(layout);
-    number_outputs(link);
-    place_members(link);
+    if (settle_headers(layout) || !adjusts) {
+        number_outputs(link);
+        place_members(link);
+    }
     set_ordering_links(link);
     finish_script_symbols(link);
     layout->is_placed = true;

@@ -17,7 +17,8 @@ typedef struct {
 
 static void put(const ScriptWriter *writer, const char *text)
 {
-    text_append(writer->arena, writer->out, text, strlen(text));
+    if (text)
+        text_append(writer->arena, writer->out, text, strlen(text));
 }
 
 static void write_loader_tables(const ScriptWriter *writer)
@@ -92,6 +93,7 @@ static void write_constants(const ScriptWriter *writer)
                 "  .eh_frame_hdr : { *(.eh_frame_hdr) }\n"
                 "  .eh_frame : ONLY_IF_RO { KEEP(*(.eh_frame)) }\n"
                 "  .gcc_except_table : ONLY_IF_RO { *(.gcc_except_table .gcc_except_table.*) }\n");
+    put(writer, writer->target->script.after_constants);
 }
 
 static void write_initializers(const ScriptWriter *writer)
@@ -142,15 +144,17 @@ static void write_relocated_constants(const ScriptWriter *writer)
                 "  }\n");
     if (!writer->options->read_only_dynamic)
         put(writer, "  .dynamic : { *(.dynamic) }\n");
+    put(writer, writer->target->script.before_got);
+    const char *got = writer->target->script.in_got ? writer->target->script.in_got : "*(.got)";
     bool protects = writer->options->magic != MAGIC_OMAGIC;
     if (protects && writer->options->bind_now && writer->options->relro) {
-        put(writer, "  .got : { *(.got.plt) *(.got) }\n"
-                    "  . = DATA_SEGMENT_RELRO_END(0, .);\n");
+        text_format(writer->arena, writer->out,
+                    "  .got : { *(.got.plt) %s }\n  . = DATA_SEGMENT_RELRO_END(0, .);\n", got);
         return;
     }
-    put(writer, "  .got : { *(.got) }\n");
-    // The loader fills the first three words of .got.plt before it protects them.
-    unsigned reserved = 3 * elf_word_size(writer->target->form);
+    text_format(writer->arena, writer->out, "  .got : { %s }\n", got);
+    // The loader fills the first words of .got.plt before it protects them.
+    unsigned reserved = writer->target->got.plt_header_words * elf_word_size(writer->target->form);
     if (protects)
         text_format(writer->arena, writer->out,
                     "  . = DATA_SEGMENT_RELRO_END(SIZEOF(.got.plt) >= %u ? %u : 0, .);\n", reserved,
@@ -167,11 +171,14 @@ static void write_data(const ScriptWriter *writer)
     if (own_pages)
         put(writer, "  . = DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE));\n");
     write_relocated_constants(writer);
+    put(writer, writer->target->script.before_data);
     // Orphans go before an assignment to the location counter, so `_edata` must come after .data1.
     put(writer, "  .data : { *(.data .data.* .gnu.linkonce.d.*) }\n"
-                "  .data1 : { *(.data1) }\n"
-                "  PROVIDE(_edata = .); PROVIDE(edata = .); PROVIDE(__bss_start = .);\n"
-                "  .bss : {\n"
+                "  .data1 : { *(.data1) }\n");
+    put(writer, writer->target->script.after_data);
+    put(writer, "  PROVIDE(_edata = .); PROVIDE(edata = .); PROVIDE(__bss_start = .);\n");
+    put(writer, writer->target->script.before_bss);
+    put(writer, "  .bss : {\n"
                 "    *(.dynbss)\n"
                 "    *(.bss .bss.* .gnu.linkonce.b.*)\n"
                 "    *(COMMON)\n");
@@ -183,6 +190,7 @@ static void write_data(const ScriptWriter *writer)
                     "  .lrodata " SAME_PLACE_ON_NEXT_PAGE " : { *(.lrodata .lrodata.*) }\n"
                     "  .ldata " SAME_PLACE_ON_NEXT_PAGE " : { *(.ldata .ldata.*) }\n");
     put(writer, align_to_word);
+    put(writer, writer->target->script.after_bss);
     put(writer, "  PROVIDE(_end = .); PROVIDE(end = .);\n");
     if (own_pages)
         put(writer, "  . = DATA_SEGMENT_END(.);\n");
@@ -229,7 +237,7 @@ void write_default_sections(Arena *arena, const Options *options, const Target *
         return;
     }
     writer.is_pic = options->kind == OUTPUT_PIE || options->kind == OUTPUT_SHARED;
-    writer.separates_code = options->separate_code && options->magic == MAGIC_PAGED;
+    writer.separates_code = separates_code(options, target) && options->magic == MAGIC_PAGED;
     unsigned long long base = writer.is_pic ? 0 : target->image_base;
     VEC_RESERVE(arena, out, 4 * KIB);
     text_format(arena, out,

@@ -37,6 +37,10 @@ void layout_set_reserve(Link *link, ReserveHook reserve_after);
 // `offset`, modulo 2^64, gives its address; it is not among that neighbour's members.
 bool layout_build(Link *link);
 
+// For Target.adjust_layout: the members of an input section description, in order. From now on the
+// caller may change their sizes, and add others with the same `rule`.
+SectionList *layout_open_rule(Link *link, uint32_t rule);
+
 // Whether the options, or else the inputs, ask for an executable stack.
 bool stack_is_executable(const Link *link);
 

@@ -146,7 +146,7 @@ bool sort_by_link_order(Link *link)
     bool found = false;
     VEC_EACH (rule, &link->layout->rules) {
         uint32_t count = rule->listed.count;
-        if (count < 2 || !(rule->summary.some_flags & SHF_LINK_ORDER))
+        if (count < 2 || rule->is_open || !(rule->summary.some_flags & SHF_LINK_ORDER))
             continue;
         LinkOrderEntry *entries = NEW_ARRAY(link->arena, LinkOrderEntry, count);
         for (uint32_t i = 0; i < count; i++)

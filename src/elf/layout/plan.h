@@ -36,6 +36,7 @@ typedef struct {
     PlannedSection *owner;
     SortOrder order;
     bool discards, is_sorted;
+    bool is_open;                     // see layout_open_rule()
     const InputFile *_Atomic witness; // some file with a section that matched
     _Atomic bool matched_writable;
 
@@ -169,6 +170,7 @@ struct Layout {
 
     uint32_t pass; // 0 before the first
     const ScriptSymbol *symbol_being_assigned;
+    bool is_tentative, has_problems; // the problems of a tentative layout are not reported
     uint64_t headers_size;
     bool leaves_room_for_headers;    // the script uses SIZEOF_HEADERS
     uint64_t relro_start, relro_end; // equal if there is no RELRO
@@ -315,6 +317,10 @@ void assign_plain_symbols(Link *link);
 // addresses.c
 bool assign_addresses(Link *link);
 
+// adjust.c
+// The same for a target with adjust_layout. It also places the members.
+bool assign_adjusted_addresses(Link *link);
+
 // segments.c
 void check_segment_names(Link *link);
 // Decides which segments there are and which sections they hold, for the present addresses.
@@ -337,6 +343,7 @@ void check_cross_references(Link *link);
 
 // build.c
 bool evaluate_section_constants(Link *link);
+void number_outputs(Link *link);
 // Sets sh_link for the output sections that have SHF_LINK_ORDER.
 void set_ordering_links(Link *link);
 // The section that stands in for a dropped one, or for none, as the home of an address near `near`.

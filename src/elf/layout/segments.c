@@ -144,7 +144,7 @@ static bool needs_new_load(const Link *link, const PlannedSection *last, uint64_
         return true;
     if (!is_paged)
         return false;
-    if (link->options->separate_code && ((flags ^ output->flags) & SHF_EXECINSTR))
+    if (separates_code(link->options, link->target) && ((flags ^ output->flags) & SHF_EXECINSTR))
         return true;
     return output->flags & ~flags & SHF_WRITE;
 }
@@ -167,7 +167,7 @@ static bool plan_load_for_headers_alone(Link *link)
     const Layout *layout = link->layout;
     const OutputSection *first = &layout->by_load_address.items[0]->output;
     uint64_t page = layout->max_page_size, room = align_up(layout->headers_size, page);
-    if (!link->options->separate_code || link->options->magic != MAGIC_PAGED ||
+    if (!separates_code(link->options, link->target) || link->options->magic != MAGIC_PAGED ||
         !(first->flags & SHF_EXECINSTR) ||
         align_down(min_u64(first->address, first->load_address), page) < room)
         return false;
@@ -252,6 +252,17 @@ static void plan_thread_storage(Link *link)
     }
 }
 
+static void plan_target_index(Link *link)
+{
+    VEC_EACH (section, &link->layout->by_load_address) {
+        if (link->target->index_segment_type &&
+            (*section)->output.type == link->target->indexed_section_type) {
+            add_section(link, add_segment(link, link->target->index_segment_type), *section);
+            return;
+        }
+    }
+}
+
 static void plan_own_segments(Link *link)
 {
     Layout *layout = link->layout;
@@ -268,6 +279,7 @@ static void plan_own_segments(Link *link)
     plan_thread_storage(link);
     plan_table(link, PT_GNU_PROPERTY, ".note.gnu.property", SYNTHETIC_PROPERTY_NOTE);
     plan_table(link, PT_GNU_EH_FRAME, ".eh_frame_hdr", SYNTHETIC_EH_FRAME_HDR);
+    plan_target_index(link);
     if (link->options->stack_segment)
         add_segment(link, PT_GNU_STACK);
     if (layout->relro_end > layout->relro_start)

@@ -5,16 +5,42 @@
 #include "elf/reloc/referent.h"
 #include "elf/synthetic/slots.h"
 
-typedef struct {
+struct ApplyStep {
     const Link *link;
     Worker *worker;
     RelocSite site;
     Referent referent;
-} ApplyStep;
+};
+
+ALWAYS_INLINE void store_instruction(const RelocModel *model, const ApplyStep *step, const RelocSpec *spec,
+                                     uint64_t value)
+{
+    RelocSite site = step->site;
+    ElfForm form = {step->link->form.is_64, model->big_endian};
+    bool fits = model->store_special && !model->fields[spec->field].runs[0].width
+                    ? model->store_special(step, spec, value)
+                    : store_operand(form, model->fields, spec, site.run->output + site.offset, value);
+    if (UNLIKELY(!fits))
+        report_overflow(step->link, step->worker, site.run, site.reloc, value);
+}
+
+// One copy for all the rows that are not known where the loop is compiled.
+__attribute__((noinline, unused)) static void
+store_any_instruction(const RelocModel *model, const ApplyStep *step, const RelocSpec *spec, uint64_t value)
+{
+    store_instruction(model, step, spec, value);
+}
 
 ALWAYS_INLINE void store_field(const RelocModel *model, const ApplyStep *step, const RelocSpec *spec,
                                uint64_t value)
 {
+    if (model->fields && spec->field) {
+        if (__builtin_constant_p(spec->field))
+            store_instruction(model, step, spec, value);
+        else
+            store_any_instruction(model, step, spec, value);
+        return;
+    }
     if (UNLIKELY(!reloc_value_fits(spec, value)))
         report_overflow(step->link, step->worker, step->site.run, step->site.reloc, value);
     store_uint(step->site.run->output + step->site.offset, value, spec->size, model->big_endian);
@@ -23,9 +49,11 @@ ALWAYS_INLINE void store_field(const RelocModel *model, const ApplyStep *step, c
 ALWAYS_INLINE void store_term(const RelocModel *model, const ApplyStep *step, const RelocSpec *spec,
                               RelocBase base, uint64_t term)
 {
-    uint64_t origin = base == BASE_PLACE ? step->site.run->address + step->site.offset
-                      : base == BASE_GOT ? step->link->slots->got_base
-                                         : 0;
+    uint64_t origin = model->fields
+                          ? reloc_origin(step->link, base, step->site.run->address + step->site.offset)
+                      : base == BASE_PLACE ? step->site.run->address + step->site.offset
+                      : base == BASE_GOT   ? step->link->slots->got_base
+                                           : 0;
     store_field(model, step, spec, term + (uint64_t)step->site.reloc->addend - origin);
 }
 
@@ -47,18 +75,18 @@ ALWAYS_INLINE uint32_t apply_tls(const RelocModel *model, const ApplyStep *step,
     }
     if (spec->term < TERM_OFFSET_ENTRY) {
         // In an executable, local-dynamic code has been rewritten to start from the thread pointer.
-        bool from_thread =
-            spec->term == TERM_THREAD_OFFSET ||
-            (link->options->kind != OUTPUT_SHARED && (step->site.run->section->flags & SHF_EXECINSTR));
+        bool from_thread = spec->term == TERM_THREAD_OFFSET ||
+                           (link->options->kind != OUTPUT_SHARED && !link->target->keeps_module_offsets &&
+                            (step->site.run->section->flags & SHF_EXECINSTR));
         store_term(model, step, spec, BASE_NONE,
-                   from_thread ? thread_offset : tls_offset_from(step->referent, link->tls_address));
+                   from_thread ? thread_offset : tls_offset_from(step->referent, module_origin(link)));
         return 1;
     }
 
     const Slots *slots = &table->symbols.items[step->referent.slots];
     uint32_t length;
     TlsModel chosen = choose_tls_model(model, link, spec, step->site, step->referent.flags, &length);
-    if (chosen != TLS_AS_WRITTEN) {
+    if (model->rewrite_tls && chosen != TLS_AS_WRITTEN) {
         uint64_t value =
             chosen == TLS_LOCAL_EXEC ? thread_offset : got_entry_address(link, slots->tls_offset);
         if (!model->rewrite_tls(link, step->site, chosen, value))
@@ -77,7 +105,8 @@ ALWAYS_INLINE uint32_t apply_tls(const RelocModel *model, const ApplyStep *step,
 ALWAYS_INLINE void apply_got_entry(const RelocModel *model, const ApplyStep *step, const RelocSpec *spec)
 {
     const Link *link = step->link;
-    if (!may_bypass_got(link, step->referent.flags) || !model->can_bypass_got(link, step->site))
+    if (!model->bypass_got || !may_bypass_got(link, step->referent.flags) ||
+        !model->can_bypass_got(link, step->site))
         store_term(model, step, spec, model->got_entry_base ? model->got_entry_base(step->site) : spec->base,
                    got_entry_address(link, link->slots->symbols.items[step->referent.slots].got));
     else if (!model->bypass_got(link, step->site, step->referent.address))
@@ -91,6 +120,8 @@ ALWAYS_INLINE uint32_t apply_one(const RelocModel *model, const ApplyStep *step,
     const RelocRun *run = step->site.run;
     // The scan has checked this, but the file may have been written to since.
     if (UNLIKELY(!range_fits(step->site.offset, spec->size, run->size)))
+        return 1;
+    if (model->apply_special && spec->special && model->apply_special(step, spec))
         return 1;
     switch ((RelocTerm)spec->term) {
     case TERM_UNSUPPORTED:
@@ -114,13 +145,13 @@ ALWAYS_INLINE uint32_t apply_one(const RelocModel *model, const ApplyStep *step,
         else if (LIKELY(referent->flags & IS_DEFINED))
             store_term(model, step, spec, spec->base, referent->address);
         else // never called, so it need not reach address 0
-            store_term(model, step, &(RelocSpec){.size = spec->size}, spec->base, 0);
+            store_term(model, step, &(RelocSpec){.size = spec->size, .field = spec->field}, spec->base, 0);
         break;
     case TERM_GOT_ENTRY:
         apply_got_entry(model, step, spec);
         break;
     case TERM_GOT:
-        store_term(model, step, spec, spec->base, link->slots->got_base);
+        store_term(model, step, spec, spec->base, model->fields ? got_origin(link) : link->slots->got_base);
         break;
     case TERM_SIZE:
         store_term(model, step, spec, BASE_NONE, referent_size(link, run->file, step->site.reloc->symbol));
@@ -195,13 +226,16 @@ ALWAYS_INLINE bool apply_unloaded_one(const RelocModel *model, const Link *link,
     Referent *referent = &step.referent;
     if ((referent->flags & IS_DISCARDED) &&
         !find_kept_copy(link, run->file, reloc->symbol, &referent->address)) {
-        store_uint(run->output + site.offset, dead_value, spec->size, model->big_endian);
+        if (model->fields && spec->field)
+            store_any_instruction(model, &step, spec, 0);
+        else
+            store_uint(run->output + site.offset, dead_value, spec->size, model->big_endian);
     } else if (spec->term == TERM_SYMBOL || spec->term == TERM_CALL) {
         if (!(referent->flags & IS_DISCARDED))
             learn_symbol(link, run->file, reloc->symbol, *referent, known);
         store_term(model, &step, spec, spec->base, referent->address);
     } else if (spec->term == TERM_MODULE_OFFSET) {
-        store_term(model, &step, spec, BASE_NONE, tls_offset_from(*referent, link->tls_address));
+        store_term(model, &step, spec, BASE_NONE, tls_offset_from(*referent, module_origin(link)));
     } else if (spec->term == TERM_GOT || spec->term == TERM_SIZE) {
         apply_one(model, &step, spec);
     } else {
@@ -249,8 +283,8 @@ ALWAYS_INLINE void apply_unloaded_run(const RelocModel *model, const Link *link,
     }
 }
 
-// Defines an architecture's RelocHooks from its RelocModel.
-#define DEFINE_RELOC_HOOKS(hooks, model, table)                                                              \
+// Defines an architecture's RelocHooks from its RelocModel, and the hooks' other members.
+#define DEFINE_RELOC_HOOKS(hooks, model, ...)                                                                \
     static void scan_hook(const Link *link, Worker *worker, const RelocRun *run)                             \
     {                                                                                                        \
         scan_run(&(model), link, worker, run);                                                               \
@@ -264,4 +298,5 @@ ALWAYS_INLINE void apply_unloaded_run(const RelocModel *model, const Link *link,
     {                                                                                                        \
         apply_unloaded_run(&(model), link, worker, run, dead_value);                                         \
     }                                                                                                        \
-    static const RelocHooks hooks = {table, COUNT_OF(table), scan_hook, apply_hook, apply_unloaded_hook}
+    const RelocHooks hooks = {                                                                               \
+        .scan = scan_hook, .apply = apply_hook, .apply_unloaded = apply_unloaded_hook, __VA_ARGS__}

@@ -18,8 +18,8 @@ ALWAYS_INLINE AddressAction address_action(const Link *link, const RelocSpec *sp
                                            const InputSection *section)
 {
     bool is_relative = spec->base != BASE_NONE;
-    bool is_pointer =
-        !is_relative && spec->size == elf_word_size(link->form) && section->kind != SECTION_EH_FRAME;
+    bool is_pointer = !is_relative && !spec->field && spec->size == elf_word_size(link->form) &&
+                      section->kind != SECTION_EH_FRAME;
     if (!(flags & IS_PREEMPTIBLE)) {
         if (!link->is_pic || (flags & IS_DISCARDED))
             return ACTION_STATIC;
@@ -76,6 +76,9 @@ static inline bool site_has_room(RelocSite site, uint64_t before, uint64_t after
     return site.offset >= before && after <= site.run->size - site.offset;
 }
 
+typedef struct ScanStep ScanStep;
+typedef struct ApplyStep ApplyStep;
+
 // What an architecture gives the scan and apply loops. It must be a constant, so that they fold.
 typedef struct {
     const RelocSpec *specs;
@@ -97,6 +100,15 @@ typedef struct {
     bool (*rewrite_tls)(const Link *link, RelocSite site, TlsModel model, uint64_t value);
     // Optional: the base of a TERM_GOT_ENTRY relocation, if it depends on the instruction.
     RelocBase (*got_entry_base)(RelocSite site);
+
+    // For architectures that pack operands into instructions. A field with no runs is `store_special`'s.
+    const InstructionField *fields;
+    bool (*store_special)(const ApplyStep *step, const RelocSpec *spec, uint64_t value);
+    // Optional, for rows marked `special`. They return false to leave the relocation to the loop.
+    bool (*scan_special)(const ScanStep *step, const RelocSpec *spec);
+    bool (*apply_special)(const ApplyStep *step, const RelocSpec *spec);
+    // An instruction's addend would be part of its GOT entry, which no compiler asks for.
+    bool refuses_entry_addends;
 } RelocModel;
 
 // Whether a TERM_SYMBOL relocation is a call that needs a PLT entry, but not as the symbol's address.
@@ -115,7 +127,7 @@ ALWAYS_INLINE TlsModel choose_tls_model(const RelocModel *model, const Link *lin
     *length = 1;
     if (best == TLS_AS_WRITTEN || (best == TLS_INITIAL_EXEC && spec->term < TERM_PAIR_ENTRY))
         return TLS_AS_WRITTEN;
-    uint32_t sequence = model->tls_sequence_length(site);
+    uint32_t sequence = model->tls_sequence_length ? model->tls_sequence_length(site) : 0;
     *length = sequence ? sequence : 1;
     return sequence ? best : TLS_AS_WRITTEN;
 }

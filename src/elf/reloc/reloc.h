@@ -2,6 +2,7 @@
 // One row of an architecture's table drives scanning, applying, range checks and messages.
 #pragma once
 
+#include "elf/reloc/field.h"
 #include "elf/target.h"
 
 typedef enum {
@@ -24,7 +25,16 @@ typedef enum {
     TERM_DESCRIPTOR_CALL, // only marks an instruction
 } RelocTerm;
 
-typedef enum { BASE_NONE, BASE_PLACE, BASE_GOT } RelocBase;
+typedef enum {
+    BASE_NONE,
+    BASE_PLACE,
+    BASE_GOT,
+    BASE_PAGE, // the start of the place's 4 KiB; also for the low bits of an address, which loading keeps
+    BASE_WORD, // the place, rounded down to 4 bytes
+    BASE_GOT_PAGE,
+    BASE_LABEL, // another relocation subtracts it
+} RelocBase;
+
 typedef enum {
     CHECK_NONE,
     CHECK_SIGNED,
@@ -34,11 +44,16 @@ typedef enum {
 } RelocCheck;
 
 typedef struct {
-    const char *name;
+    char name[40]; // not a pointer, which the loader would have to relocate
     uint8_t term;  // RelocTerm
     uint8_t base;  // RelocBase
     uint8_t size;  // of the field, in bytes
     uint8_t check; // RelocCheck
+    // For instructions.
+    uint8_t field;   // index of its InstructionField; 0 for plain data
+    uint8_t bits;    // how many the value may have; 0 for as many as its size has
+    uint8_t shift;   // the field takes the value's bits from this one up
+    uint8_t special; // if not 0, the architecture's own hooks are asked first
 } RelocSpec;
 
 // Relocations for a stretch of one input section: all of it, or one record of an .eh_frame.
@@ -63,6 +78,7 @@ struct RelocHooks {
     void (*apply)(const Link *link, Worker *worker, const RelocRun *run);
     // For a section that is not loaded, and so never scanned. References to dead code get `dead_value`.
     void (*apply_unloaded)(const Link *link, Worker *worker, const RelocRun *run, uint64_t dead_value);
+    const InstructionField *fields;
 };
 
 static inline const RelocSpec *reloc_spec(const RelocHooks *hooks, uint32_t type)
@@ -81,6 +97,33 @@ ALWAYS_INLINE bool reloc_value_fits(const RelocSpec *spec, uint64_t value)
     return spec->check == CHECK_SIGNED     ? value + half < 2 * half
            : spec->check == CHECK_UNSIGNED ? value < 2 * half
                                            : value + half < 3 * half;
+}
+
+static inline unsigned reloc_bits(const RelocSpec *spec)
+{
+    return spec->bits ? spec->bits : 8U * spec->size;
+}
+
+// Stores a value in an instruction. Returns whether it is in range and aligned.
+ALWAYS_INLINE bool store_operand(ElfForm form, const InstructionField *fields, const RelocSpec *spec,
+                                 uint8_t *code, uint64_t value)
+{
+    const InstructionField *field = &fields[spec->field];
+    if (!form.is_64)
+        value = (uint64_t)sign_extend(value, 32);
+    uint64_t old = load_uint(code, spec->size, form.big_endian);
+    store_uint(code, spec->field ? field_insert(field, old, value, spec->shift) : value, spec->size,
+               form.big_endian);
+    if (field->alignment && (value & (field->alignment - 1U)))
+        return false;
+    if (spec->check == CHECK_NONE || (!form.is_64 && reloc_bits(spec) >= 32))
+        return true;
+    uint64_t half = (uint64_t)1 << (reloc_bits(spec) - 1), rounded = value + field->rounding;
+    if (field->negative == NEGATIVE_MAGNITUDE && rounded == -half)
+        return false;
+    return spec->check == CHECK_SIGNED     ? rounded + half < 2 * half
+           : spec->check == CHECK_UNSIGNED ? rounded < 2 * half
+                                           : rounded + half < 3 * half;
 }
 
 // Messages about one relocation. `format` follows "relocation TYPE against SYMBOL ".

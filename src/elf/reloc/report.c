@@ -59,7 +59,15 @@ void report_overflow(const Link *link, Worker *worker, const RelocRun *run, cons
 {
     Arena *arena = &worker->arena;
     const RelocSpec *spec = reloc_spec(link->target->relocs, reloc->type);
-    int64_t half = (int64_t)1 << (8 * min_u64(spec->size, 4) - 1);
+    int64_t half = (int64_t)1 << ((spec->bits ? spec->bits : 8 * min_u64(spec->size, 4)) - 1);
+    unsigned alignment = spec->field ? link->target->relocs->fields[spec->field].alignment : 0;
+    if (alignment && value % alignment) {
+        report_reloc(link, worker, run, reloc, "is misaligned: 0x%" PRIx64 " is not a multiple of %u", value,
+                     alignment);
+        return;
+    }
+    if (spec->field && !link->form.is_64)
+        value = (uint64_t)sign_extend(value, 32);
     const char *definer, *symbol = describe_symbol(link, arena, run, reloc->symbol, &definer);
     diag_error(worker, order_of(run),
                "%s: relocation %s out of range: %" PRId64 " is not in [%" PRId64 ", %" PRId64

@@ -4,12 +4,12 @@
 #include "elf/reloc/policy.h"
 #include "elf/select/scan.h"
 
-typedef struct {
+struct ScanStep {
     const Link *link;
     Worker *worker;
     RelocSite site;
     uint32_t flags; // of the symbol
-} ScanStep;
+};
 
 ALWAYS_INLINE void scan_need(const ScanStep *step, uint32_t needs)
 {
@@ -70,7 +70,9 @@ ALWAYS_INLINE uint32_t scan_tls(const RelocModel *model, const ScanStep *step, c
     if (chosen == TLS_LOCAL_EXEC)
         return length;
     // These sequences have parts far apart, which must all be rewritten or none.
-    if (chosen == TLS_AS_WRITTEN && spec->term >= TERM_MODULE_ENTRY && link->options->kind != OUTPUT_SHARED)
+    RelocTerm first_rewritten =
+        link->target->keeps_module_offsets ? TERM_DESCRIPTOR_ENTRY : TERM_MODULE_ENTRY;
+    if (chosen == TLS_AS_WRITTEN && spec->term >= first_rewritten && link->options->kind != OUTPUT_SHARED)
         report_reloc(link, step->worker, run, reloc, "is not in a code sequence that the ABI allows");
     else if (chosen == TLS_AS_WRITTEN && spec->base == BASE_NONE && link->is_pic && spec->size)
         report_needs_pic(link, step->worker, run, reloc);
@@ -91,7 +93,8 @@ ALWAYS_INLINE void scan_got_entry(const RelocModel *model, const ScanStep *step,
     RelocBase base = model->got_entry_base ? model->got_entry_base(step->site) : spec->base;
     if (base == BASE_NONE && link->is_pic)
         report_needs_pic(link, step->worker, step->site.run, step->site.reloc);
-    else if (!may_bypass_got(link, step->flags) || !model->can_bypass_got(link, step->site))
+    else if (!model->bypass_got || !may_bypass_got(link, step->flags) ||
+             !model->can_bypass_got(link, step->site))
         scan_need(step, NEEDS_GOT);
 }
 
@@ -106,7 +109,15 @@ ALWAYS_INLINE uint32_t scan_one(const RelocModel *model, const ScanStep *step, c
         report_malformed_reloc(link, step->worker, run, step->site.reloc);
         return run->count;
     }
-    if (spec->base == BASE_GOT || spec->term == TERM_GOT)
+    if (model->scan_special && spec->special && model->scan_special(step, spec))
+        return 1;
+    if (model->refuses_entry_addends && spec->field && UNLIKELY(step->site.reloc->addend) &&
+        (spec->term == TERM_GOT_ENTRY || spec->term >= TERM_OFFSET_ENTRY))
+        report_reloc(link, step->worker, run, step->site.reloc, "cannot have an addend");
+    if (model->fields && spec->term == TERM_CALL &&
+        UNLIKELY((step->flags & (IS_ABSOLUTE | IS_DEFINED)) == (IS_ABSOLUTE | IS_DEFINED)))
+        set_once(&link->scanner->may_need_thunks);
+    if (spec->base == BASE_GOT || spec->term == TERM_GOT || (model->fields && spec->base == BASE_GOT_PAGE))
         set_once(&link->scanner->needs_got_base);
     if (spec->term >= TERM_THREAD_OFFSET)
         return scan_tls(model, step, spec);

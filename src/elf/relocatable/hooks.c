@@ -27,19 +27,23 @@ static void adjust_fields(const Link *link, Worker *worker, const RelocRun *run,
         const ElfReloc *reloc = &run->relocs[i];
         if (!check_reloc(link, worker, run, reloc))
             return;
-        RelocSpec field = {.size = reloc_spec(link->target->relocs, reloc->type)->size};
-        if (!field.size)
+        const RelocSpec *spec = reloc_spec(link->target->relocs, reloc->type);
+        RelocSpec field = {.size = spec->size};
+        if (!field.size || spec->term == TERM_NONE)
             continue;
         uint8_t *place = run->output + (reloc->offset - run->start);
         ElfReloc record = *reloc;
         if (!translate_reference(link, run->file, &record)) {
-            store_uint(place, dead_value, field.size, link->form.big_endian);
+            if (!spec->field)
+                store_uint(place, dead_value, field.size, link->form.big_endian);
         } else if (!link->target->has_addends && record.addend != reloc->addend) {
             field.check = field.size < elf_word_size(link->form) ? CHECK_EITHER : CHECK_NONE;
-            if (!reloc_value_fits(&field, (uint64_t)record.addend))
+            if (!spec->field)
+                store_uint(place, (uint64_t)record.addend, field.size, link->form.big_endian);
+            if (!(spec->field ? link->target->store_addend(reloc->type, place, record.addend)
+                              : reloc_value_fits(&field, (uint64_t)record.addend)))
                 report_reloc(link, worker, run, reloc, "needs the addend %lld, which its field cannot hold",
                              (long long)record.addend);
-            store_uint(place, (uint64_t)record.addend, field.size, link->form.big_endian);
         }
     }
 }

@@ -12,7 +12,8 @@ const bool *find_needed_locals(const Link *link, Worker *worker, const InputFile
     bool *needed = NEW_ARRAY(&worker->arena, bool, file->first_global);
     for (uint32_t i = 0; i < file->section_count; i++) {
         const InputSection *section = &file->sections[i];
-        if (!section_is_live(section) || !(section->flags & SHF_ALLOC))
+        // Where code shrinks, debug data follows it by its labels.
+        if (!section_is_live(section) || !((section->flags & SHF_ALLOC) || link->target->shrink))
             continue;
         const ElfReloc *relocs = section_relocs(link, worker, section, NULL, 0);
         for (uint32_t j = 0; j < section->reloc_count; j++) {
@@ -42,7 +43,7 @@ static void number_file_symbols(void *context, Worker *worker, uint32_t position
     const InputFile *file = link->tables->files.items[position];
     const FileTally *tally = file->tally;
     uint64_t first = 1 + (uint64_t)leading_symbol_count(link);
-    uint32_t local = (uint32_t)(first + tally->start[SHARE_LOCAL_SYMBOLS]);
+    uint32_t local = (uint32_t)(first + tally->start[SHARE_LOCAL_SYMBOLS]) + tally->made.count;
     uint32_t global =
         (uint32_t)(first + link->tables->total[SHARE_LOCAL_SYMBOLS] + tally->start[SHARE_GLOBAL_SYMBOLS]);
     uint32_t *numbers = NEW_ARRAY(&worker->arena, uint32_t, file->first_global);

@@ -2,6 +2,7 @@
 // Whether an instruction was rewritten is found by applying its relocation to a copy of the bytes around it.
 #include "elf/relocatable/kept.h"
 
+#include "elf/arch/rewrites.h"
 #include "elf/arch/x86.h"
 #include "elf/reloc/referent.h"
 
@@ -79,12 +80,29 @@ static bool is_rewritten(const Link *link, Worker *worker, Rewrite *rewrite, uin
     return memcmp(window.input, copy, before + (rewrite->term == TERM_DESCRIPTOR_CALL)) != 0;
 }
 
+// Other architectures relax nothing under --emit-relocs but what they must.
+static void describe_replacement(const Link *link, const RelocRun *run, ElfReloc *record)
+{
+    if (record->symbol >= run->file->symbol_count || !find_replacement(link, record->type, TLS_LOCAL_EXEC))
+        return;
+    TlsModel model =
+        best_tls_model(link, find_referent(link, run->file, record->symbol, record->addend).flags);
+    if (model != TLS_AS_WRITTEN)
+        record->type = find_replacement(link, record->type, model)->type;
+    if (!record->type)
+        *record = (ElfReloc){.offset = record->offset};
+}
+
 uint32_t describe_relaxation(const Link *link, Worker *worker, const RelocRun *run, uint32_t position,
                              ElfReloc *records)
 {
     const ElfReloc *reloc = &run->relocs[position];
     const RelocSpec *spec = reloc_spec(link->target->relocs, reloc->type);
     RelocTerm term = spec->term;
+    if (link->target->relocs->fields) {
+        describe_replacement(link, run, records);
+        return 1;
+    }
     if (term == TERM_MODULE_OFFSET && link->options->kind != OUTPUT_SHARED &&
         (run->section->flags & SHF_EXECINSTR))
         records[0].type = thread_offset_type(link, spec);

@@ -1,6 +1,7 @@
 // The little that the linker makes for relocatable output.
 #include "elf/relocatable/object.h"
 
+#include "elf/arch/machine.h"
 #include "elf/layout/layout.h"
 #include "elf/relocatable/symbols.h"
 #include "elf/select/frames.h"
@@ -26,6 +27,7 @@ bool object_size_tables(Link *link)
 {
     link->tables = NEW(link->arena, Tables);
     merge_properties(link);
+    machine_prepare(link);
     size_build_id(link);
     size_package_note(link);
     add_linker_comment(link);

@@ -52,6 +52,19 @@ static Cie *find_cie(const Parser *parser, uint64_t offset)
     return low->record.offset == offset ? low : NULL;
 }
 
+// Where code can shrink, the length is the difference of two labels, which two relocations give.
+static bool covers_nothing(const Parser *parser, FrameRecord record, unsigned size)
+{
+    const ElfReloc *relocs = &parser->part->relocs[record.first_reloc];
+    const InputFile *file = parser->file;
+    uint64_t offset = relocs->offset + size;
+    if (record.reloc_count < 3 || relocs[1].offset != offset || relocs[2].offset != offset)
+        return !load_uint(parser->part->section->data + offset, size, false);
+    return relocs[1].symbol < file->symbol_count && relocs[2].symbol < file->symbol_count &&
+           file->symbols[relocs[1].symbol].value + (uint64_t)relocs[1].addend ==
+               file->symbols[relocs[2].symbol].value + (uint64_t)relocs[2].addend;
+}
+
 static bool add_fde(const Parser *parser, FrameRecord record, uint64_t cie_distance)
 {
     const Link *link = parser->link;
@@ -74,9 +87,8 @@ static bool add_fde(const Parser *parser, FrameRecord record, uint64_t cie_dista
 
     // One that covers nothing would hide the next function's from the unwinder's search.
     InputSection *function = symbol_section(link, file, reloc->symbol);
-    const uint8_t *length = parser->part->section->data + reloc->offset + spec->size;
     if (!function || function->kind != SECTION_REGULAR || RELAXED(function->state) == SECTION_DISCARDED ||
-        !load_uint(length, spec->size, false))
+        covers_nothing(parser, record, spec->size))
         return true;
 
     FrameData *frames = file->frames;

@@ -14,6 +14,7 @@ struct Scanner {
     TextList bounded_names;
     _Atomic bool needs_got_base, needs_tls_module, has_text_relocations;
     _Atomic bool has_references_to_report;
+    _Atomic bool may_need_thunks; // however small the code is
 };
 
 // Before binding: makes link->scanner and lists the sections that __start_ and __stop_ symbols can bound.

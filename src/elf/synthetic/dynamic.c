@@ -167,6 +167,11 @@ static void list_flags(Lister *lister)
         put(lister, TAG_GNU_FLAGS_1, GNU_FLAG_UNIQUE);
 }
 
+static void put_target_tag(void *lister, uint64_t tag, uint64_t value)
+{
+    put(lister, tag, value);
+}
+
 static void list_entries(Lister *lister)
 {
     Link *link = lister->link;
@@ -185,6 +190,8 @@ static void list_entries(Lister *lister)
     if (put_address(lister, DT_SYMTAB, SYNTHETIC_DYNSYM))
         put(lister, DT_SYMENT, elf_symbol_size(link->form));
     list_relocations(lister);
+    if (link->target->list_dynamic_tags)
+        link->target->list_dynamic_tags(link, put_target_tag, lister);
     list_flags(lister);
     if (put_address(lister, DT_VERDEF, SYNTHETIC_VERDEF))
         put(lister, DT_VERDEFNUM, symbols->defined_versions);

@@ -109,7 +109,7 @@ static void walk_tls_entries(Walk *walk, const Slots *slots, uint32_t flags)
         visit_got(walk, slots->negated_tls_offset, -thread_offset,
                   is_known ? 0 : types->tls_negated_thread_offset, import);
     if (flags & NEEDS_TLS_PAIR)
-        walk_tls_pair(walk, slots->tls_pair, offset, import);
+        walk_tls_pair(walk, slots->tls_pair, import ? 0 : offset - link->target->module_offset_bias, import);
     if (flags & NEEDS_TLS_DESCRIPTOR) {
         // With REL, the loader takes the addend from the descriptor's second word.
         visit_got(walk, slots->tls_descriptor, offset, types->tls_descriptor, import);
@@ -162,7 +162,7 @@ uint64_t pack_got_relocs(const Link *link, Arena *arena, uint8_t *to)
 void write_got(const Link *link, SyntheticKind kind, uint8_t *to)
 {
     memset(to, 0, link_synthetic(link, kind)->size);
-    if (kind == SYNTHETIC_GOT_PLT)
+    if (kind == (link->target->got.counts_from_got ? SYNTHETIC_GOT : SYNTHETIC_GOT_PLT))
         elf_encode_word(link->form, synthetic_address(link, SYNTHETIC_DYNAMIC), to);
     walk_words(&(Walk){link, .contents = to, .contents_of = kind});
 }

@@ -1,5 +1,6 @@
 #include "elf/synthetic/internal.h"
 
+#include "elf/arch/attributes.h"
 #include "elf/layout/layout.h"
 #include "elf/resolve/symbols.h"
 #include "elf/select/scan.h"
@@ -44,6 +45,7 @@ static const struct {
     [SYNTHETIC_COPIES_RELRO] = {".data.rel.ro", SHT_PROGBITS, AW, 1, 0},
     [SYNTHETIC_COPIES] = {".dynbss", SHT_NOBITS, AW, 1, 0},
     [SYNTHETIC_COMMENT] = {".comment", SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1, 1},
+    [SYNTHETIC_ATTRIBUTES] = {"", SHT_PROGBITS, 0, 1, 0},
 };
 
 static unsigned size_for_class(const Link *link, unsigned size)
@@ -81,6 +83,11 @@ static ElfSection make_header(Link *link, SyntheticKind kind, TextBuffer *names)
         header.type = SHT_ANDROID_RELR;
     if (kind == SYNTHETIC_DYNAMIC && link->options->read_only_dynamic)
         header.flags = SHF_ALLOC;
+    const AttributeScheme *scheme = link->target->attributes;
+    if (kind == SYNTHETIC_ATTRIBUTES && scheme) {
+        header.type = scheme->section_type;
+        text_append(link->arena, names, scheme->section_name, strlen(scheme->section_name));
+    }
     text_append(link->arena, names, shapes[kind].name, strlen(shapes[kind].name) + 1);
     return header;
 }
@@ -249,7 +256,8 @@ void place_standard_symbols(Link *link)
             place_bound(link, symbol, name);
         } else if (same_text(name, "_GLOBAL_OFFSET_TABLE_")) {
             place_at_synthetic(link, symbol, SYNTHETIC_GOT);
-            place_at_synthetic(link, symbol, SYNTHETIC_GOT_PLT);
+            if (!link->target->got.counts_from_got)
+                place_at_synthetic(link, symbol, SYNTHETIC_GOT_PLT);
         } else if (same_text(name, "_DYNAMIC")) {
             place_at_synthetic(link, symbol, SYNTHETIC_DYNAMIC);
         } else if (same_text(name, "__GNU_EH_FRAME_HDR")) {
@@ -257,8 +265,9 @@ void place_standard_symbols(Link *link)
         } else if (symbol->type == STT_TLS) {
             // In an executable, offsets from the module's base have become offsets from the thread pointer.
             symbol->output = first_output_with(link, SHF_TLS);
-            symbol->address =
-                link->options->kind == OUTPUT_SHARED ? link->tls_address : link->target->thread_pointer(link);
+            symbol->address = link->options->kind == OUTPUT_SHARED || link->target->keeps_module_offsets
+                                  ? link->tls_address
+                                  : link->target->thread_pointer(link);
         }
     }
 }

@@ -71,6 +71,8 @@ uint64_t plt_entry_address(const Link *link, const Slots *slots)
 
 uint64_t plt_lazy_address(const Link *link, const Slots *slots)
 {
+    if (link->target->plt->lazy_slots_lead_to_header)
+        return synthetic_address(link, SYNTHETIC_PLT);
     return lazy_entry_address(link, slots) +
            (link->slots->has_landing_pads ? 0 : link->target->plt->lazy_offset);
 }

@@ -20,6 +20,7 @@ struct PltHooks {
     uint8_t jump_size, jump_size_with_landing_pad;
     uint8_t unaided_jump_size; // a multiple of both
     uint8_t lazy_offset;       // where an entry without a landing pad goes on while its slot is unresolved
+    bool lazy_slots_lead_to_header;
     bool (*write_header)(const Link *link, const PltStub *stub);
     bool (*write_lazy_entry)(const Link *link, const PltStub *stub);
     bool (*write_jump)(const Link *link, const PltStub *stub);

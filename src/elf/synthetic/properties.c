@@ -13,6 +13,7 @@
 #define NEEDED 0xb0008000U
 #define NEEDS_INDIRECT_EXTERN_ACCESS 1U
 #define X86_FEATURES 0xc0000002U
+#define AARCH64_FEATURES 0xc0000000U
 #define X86_ISA_NEEDED 0xc0008002U
 #define X86_ISA_USED 0xc0010002U
 
@@ -44,7 +45,7 @@ static Combining combining_of(const Link *link, uint32_t type)
     bool is_x86 = link->target->machine == EM_X86_64 || link->target->machine == EM_386;
     if (is_x86 && type >= X86_FEATURES && type <= 0xc0017fff)
         return type < 0xc0008000 ? COMBINE_AND : type < 0xc0010000 ? COMBINE_OR : COMBINE_OR_IF_ALL;
-    return COMBINE_UNKNOWN;
+    return link->target->machine == EM_AARCH64 && type == AARCH64_FEATURES ? COMBINE_AND : COMBINE_UNKNOWN;
 }
 
 static Property *property_of(Properties *properties, uint32_t type)
@@ -153,6 +154,21 @@ static void apply_x86_options(Properties *properties)
         property_of(properties, X86_ISA_NEEDED)->value |= options->needed_x86_isa;
 }
 
+static void check_branch_targets(Properties *properties, const InputFile *file)
+{
+    Link *link = properties->link;
+    Report report = link->options->bti_report;
+    if (report == REPORT_DEFAULT)
+        report = link->options->force_bti ? REPORT_WARNING : REPORT_IGNORE;
+    if (report == REPORT_IGNORE ||
+        (value_in_file(properties, file, AARCH64_FEATURES) & GNU_PROPERTY_AARCH64_FEATURE_1_BTI))
+        return;
+    diag_add(
+        link->worker, report == REPORT_ERROR ? SEVERITY_ERROR : SEVERITY_WARNING, DIAG_ORDER(file->id, 0),
+        arena_format(link->arena, "%s: is not marked as fit for BTI; compile it with -mbranch-protection",
+                     file_display_name(link->arena, file)));
+}
+
 void merge_properties(Link *link)
 {
     bool is_x86 = combining_of(link, X86_FEATURES) == COMBINE_AND;
@@ -168,6 +184,8 @@ void merge_properties(Link *link)
             if (elf_section_bytes(link->worker, file, *header, &section) &&
                 !read_notes(&properties, file, section))
                 file_error(link->worker, file, "damaged: .note.gnu.property is truncated");
+        if (link->target->machine == EM_AARCH64 && counts)
+            check_branch_targets(&properties, file);
         if (reports_x86 && counts)
             report_x86_properties(link, file,
                                   (X86Properties){value_in_file(&properties, file, X86_FEATURES),
@@ -183,6 +201,12 @@ void merge_properties(Link *link)
         property_of(&properties, NEEDED)->value |= NEEDS_INDIRECT_EXTERN_ACCESS;
     if (link->options->indirect_extern_access == CHOICE_NO)
         property_of(&properties, NEEDED)->value &= ~NEEDS_INDIRECT_EXTERN_ACCESS;
+    if (link->target->machine == EM_AARCH64) {
+        Property *features = property_of(&properties, AARCH64_FEATURES);
+        features->value = (features->files ? features->value : 0) |
+                          (link->options->force_bti ? GNU_PROPERTY_AARCH64_FEATURE_1_BTI : 0);
+        link->tables->aarch64_features = features->value;
+    }
     sort_stable(link->arena, (void *)properties.list.items, properties.list.count, sizeof(Property *),
                 compare_types, NULL);
     build_note(link, &properties);

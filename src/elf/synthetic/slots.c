@@ -8,8 +8,6 @@
 #include "elf/synthetic/plt.h"
 #include "elf/synthetic/tally.h"
 
-// The loader's own: the address of .dynamic, its handle for the module, and its resolver.
-#define RESERVED_GOT_PLT_SLOTS 3
 #define LARGEST_COPY_ALIGNMENT (64 * KIB)
 #define LARGEST_COPY (1 * GIB)
 
@@ -169,7 +167,9 @@ static void assign_file_slots(Link *link, const InputFile *file)
 void assign_slots(Link *link)
 {
     SlotTable *table = link->slots = NEW(link->arena, SlotTable);
+    const GotShape *shape = &link->target->got;
     table->word_size = elf_word_size(link->form);
+    table->got_count = shape->header_words;
     table->has_landing_pads = link->tables->x86_features & GNU_PROPERTY_X86_FEATURE_1_IBT;
     choose_plt(link);
     VEC_PUSH(link->arena, &table->symbols, (Slots){NEW(link->arena, Binding)});
@@ -179,20 +179,22 @@ void assign_slots(Link *link)
         assign_file_slots(link, *file);
 
     // The loader finds a lazy slot's relocation by the slot's position, so those come first.
-    table->got_plt_count = RESERVED_GOT_PLT_SLOTS + table->lazy_count;
+    table->got_plt_count = shape->plt_header_words + table->lazy_count;
     bool has_ifuncs = false;
     VEC_EACH (slots, &table->symbols) {
         has_ifuncs |= (slots->binding->flags & IS_IFUNC) != 0;
         slots->got_plt = slots->plt_kind == PLT_IFUNC ? take(&table->got_plt_count, 1)
-                                                      : RESERVED_GOT_PLT_SLOTS + slots->plt;
+                                                      : shape->plt_header_words + slots->plt;
     }
 
     bool names_got = link->bindings[symbol_find(link, "_GLOBAL_OFFSET_TABLE_")].flags & WAS_REACHED;
-    synthetic_require(link, SYNTHETIC_GOT, (uint64_t)table->got_count * table->word_size, NULL);
+    bool uses_origin = names_got || link->scanner->needs_got_base;
+    if (table->got_count > shape->header_words || (uses_origin && shape->counts_from_got))
+        synthetic_require(link, SYNTHETIC_GOT, (uint64_t)table->got_count * table->word_size, NULL);
     // An IFUNC brings DT_JMPREL, and with that the loader writes to the reserved slots.
-    if (table->got_plt_count > RESERVED_GOT_PLT_SLOTS || (has_ifuncs && link->is_dynamic))
+    if (table->got_plt_count > shape->plt_header_words || (has_ifuncs && link->is_dynamic))
         synthetic_require(link, SYNTHETIC_GOT_PLT, (uint64_t)table->got_plt_count * table->word_size, NULL);
-    else if (names_got || link->scanner->needs_got_base)
+    else if (uses_origin && !shape->counts_from_got)
         synthetic_use(link, SYNTHETIC_GOT_PLT, (uint64_t)table->got_plt_count * table->word_size, NULL);
     size_plt(link);
 }

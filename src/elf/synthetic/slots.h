@@ -2,7 +2,7 @@
 // Slots are given out in file order, so that the output does not depend on threads.
 #pragma once
 
-#include "elf/target.h"
+#include "elf/reloc/reloc.h"
 
 typedef enum {
     PLT_NONE,
@@ -44,6 +44,30 @@ struct SlotTable {
 static inline uint64_t got_entry_address(const Link *link, uint32_t position)
 {
     return link->slots->got_address + (uint64_t)position * link->slots->word_size;
+}
+
+// The address of _GLOBAL_OFFSET_TABLE_.
+static inline uint64_t got_origin(const Link *link)
+{
+    const GotShape *shape = &link->target->got;
+    return shape->counts_from_got ? link->slots->got_address + shape->bias : link->slots->got_base;
+}
+
+// What a relocation at `place` with this RelocBase counts from.
+ALWAYS_INLINE uint64_t reloc_origin(const Link *link, unsigned base, uint64_t place)
+{
+    return base == BASE_PLACE      ? place
+           : base == BASE_PAGE     ? align_down(place, 4 * KIB)
+           : base == BASE_GOT      ? got_origin(link)
+           : base == BASE_WORD     ? align_down(place, 4)
+           : base == BASE_GOT_PAGE ? align_down(got_origin(link), 4 * KIB)
+                                   : 0;
+}
+
+// What offsets within this module's thread-local block count from.
+static inline uint64_t module_origin(const Link *link)
+{
+    return link->tls_address + link->target->module_offset_bias;
 }
 
 // Before the tally: finds the other names of the data that is copied, which must all move with it.

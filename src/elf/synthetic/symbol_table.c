@@ -32,8 +32,9 @@ static OutputSymbol describe_import(const Link *link, const InputFile *file, con
     bool is_strong = RELAXED(link_symbol(link, owned->id)->facts) & FACT_STRONG_REFERENCE;
     is_strong &= (flags & IS_IMPORTED) || !link->options->weak_unresolved;
     // A canonical PLT entry is told to the loader as an undefined symbol with a value.
-    OutputSymbol symbol = {
-        {.info = elf_symbol_info(is_strong ? STB_GLOBAL : STB_WEAK, type), .value = binding->address}};
+    OutputSymbol symbol = {{.info = elf_symbol_info(is_strong ? STB_GLOBAL : STB_WEAK, type),
+                            .other = input->other & link->target->variant_call_flag,
+                            .value = binding->address}};
     if (flags & IS_COPIED) {
         symbol.entry.info = input->info;
         symbol.entry.size = input->size;
@@ -146,8 +147,9 @@ static bool keeps_local(const Link *link, const InputFile *file, uint32_t index,
     DiscardMode discard = link->options->discard;
     if (UNLIKELY(needed) && (needed[index] || discard == DISCARD_ALL))
         return needed[index];
-    bool drops_temporary = discard == DISCARD_TEMPORARY ||
-                           (discard == DISCARD_DEFAULT && section && section->kind == SECTION_MERGE);
+    bool drops_temporary =
+        discard == DISCARD_TEMPORARY ||
+        (discard == DISCARD_DEFAULT && (link->target->shrink || (section && section->kind == SECTION_MERGE)));
     const char *name = file_symbol_name(file, index);
     if (UNLIKELY(link->tables->retained))
         return name_map_get(link->tables->retained, name, strlen(name));
@@ -180,6 +182,30 @@ void tally_local_symbols(const Link *link, Worker *worker, const InputFile *file
     }
 }
 
+void add_made_symbol(Link *link, const char *name, uint8_t type, uint32_t output, uint64_t address,
+                     uint64_t size)
+{
+    if (link->options->strip == STRIP_ALL || link->options->discard == DISCARD_ALL)
+        return;
+    FileTally *tally = link->internal->tally;
+    VEC_PUSH(link->arena, &tally->made, (MadeSymbol){name, address, size, output, type});
+    tally->size[SHARE_LOCAL_SYMBOLS]++;
+    tally->size[SHARE_SYMBOL_NAMES] += strlen(name) + 1;
+}
+
+void count_made_symbols(Link *link)
+{
+    static const Share shares[] = {SHARE_LOCAL_SYMBOLS, SHARE_SYMBOL_NAMES};
+    for (size_t i = 0; link->internal->tally->made.count && i < COUNT_OF(shares); i++) {
+        uint64_t *total = &link->tables->total[shares[i]];
+        *total = 0;
+        VEC_EACH (file, &link->tables->files) {
+            (*file)->tally->start[shares[i]] = *total;
+            *total += (*file)->tally->size[shares[i]];
+        }
+    }
+}
+
 // ---- Writing ----
 
 ALWAYS_INLINE uint8_t *put_symbol(const Link *link, OutputSymbol *symbol, uint64_t name, bool sections_only,
@@ -199,6 +225,14 @@ ALWAYS_INLINE void put_share(const Link *link, const InputFile *file, Share shar
 {
     const FileTally *tally = file->tally;
     uint64_t name = 1 + tally->start[SHARE_SYMBOL_NAMES];
+    VEC_EACH (made, &tally->made) {
+        OutputSymbol symbol = {
+            {.info = elf_symbol_info(STB_LOCAL, made->type), .value = made->address, .size = made->size}};
+        set_section(&symbol, made->output);
+        if (share == SHARE_LOCAL_SYMBOLS)
+            to = put_symbol(link, &symbol, name, sections_only, to);
+        name += strlen(made->name) + 1;
+    }
     for (uint32_t i = 0; i < tally->local_count; i++) {
         if (share == SHARE_LOCAL_SYMBOLS) {
             OutputSymbol symbol = describe_local_symbol(link, file, tally->locals[i].index);
@@ -248,6 +282,8 @@ void write_symbol_names(const Link *link, Worker *worker, const InputFile *file,
 {
     (void)worker, (void)share;
     const FileTally *tally = file->tally;
+    VEC_EACH (made, &tally->made)
+        to = put_text(to, made->name, strlen(made->name), 0);
     for (uint32_t i = 0; i < tally->local_count; i++)
         to = put_text(to,
                       UNLIKELY(tally->local_names) ? tally->local_names[i]

@@ -1,6 +1,7 @@
 #include "elf/synthetic/synthetic.h"
 
 #include "base/version.h"
+#include "elf/arch/machine.h"
 #include "elf/select/merge.h"
 #include "elf/select/scan.h"
 #include "elf/synthetic/android_relocs.h"
@@ -12,6 +13,7 @@
 #include "elf/synthetic/internal.h"
 #include "elf/synthetic/package_note.h"
 #include "elf/synthetic/properties.h"
+#include "elf/synthetic/symbol_table.h"
 #include "elf/synthetic/versions.h"
 
 static void size_relocation_sections(Link *link)
@@ -51,6 +53,7 @@ bool size_synthetic_sections(Link *link)
 {
     link->tables = NEW(link->arena, Tables);
     merge_properties(link);
+    machine_prepare(link);
     if (!plan_copies(link) || !tally_files(link))
         return false;
     assign_slots(link);
@@ -105,6 +108,9 @@ bool finish_synthetic_sections(Link *link)
         return false;
     place_standard_symbols(link);
     assign_symbol_addresses(link);
+    if (link->target->finish)
+        link->target->finish(link);
+    count_made_symbols(link);
     connect_section_headers(link);
     if (link->options->android_packed_relocs && !pack_android_relocs(link))
         return false;

@@ -26,12 +26,21 @@ typedef struct {
     uint32_t index, name_length;
 } KeptLocal;
 
+// A local symbol for code that the linker makes.
+typedef struct {
+    const char *name;
+    uint64_t address, size;
+    uint32_t output;
+    uint8_t type;
+} MadeSymbol;
+
 struct FileTally {
     uint64_t size[SHARE_COUNT], start[SHARE_COUNT];
     KeptLocal *locals;        // those that go into .symtab
     const char **local_names; // their names under -z unique-symbol, or null
     uint32_t local_count;
-    IndexList needy; // positions in `owned` of the symbols that need slots
+    VEC(MadeSymbol) made; // the internal file has these instead
+    IndexList needy;      // positions in `owned` of the symbols that need slots
 };
 
 typedef struct DynamicSymbols DynamicSymbols;
@@ -44,7 +53,7 @@ struct Tables {
     DynamicSymbols *dynamic_symbols;
     NameMap *retained;     // the names in --retain-symbols-file, or null
     uint64_t *frame_index; // one key for each FDE: see frame_index.h
-    uint32_t x86_features;
+    uint32_t x86_features, aarch64_features;
     _Atomic bool uses_gnu_symbols; // IFUNCs or unique symbols, which make the OS ABI GNU
 };
 

@@ -24,10 +24,14 @@ bool choose_output_format(Link *link)
     const Target *target = link->target;
     const char *option = link->options->output_format;
     ScriptName format = link->script->output_format, architecture = link->script->output_arch;
-    if (architecture.text && !same_text(architecture.text, target->architecture))
+    if (architecture.text && !is_architecture_of(target, architecture.text))
         return script_error(link->worker, architecture.position,
                             "architecture %s is incompatible with this link, which is for %s",
                             architecture.text, target->architecture);
+    Choice big_endian = link->options->big_endian;
+    if (big_endian != CHOICE_DEFAULT && (big_endian == CHOICE_YES) != link->form.big_endian)
+        return diag_error(link->worker, 0, "unsupported option: %s (%s has the other byte order)",
+                          big_endian == CHOICE_YES ? "-EB" : "-EL", target->emulation);
     const char *name = option ? option : format.text;
     if (!name || same_text(name, "elf") || same_text(name, target->format_name))
         return true;

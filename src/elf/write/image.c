@@ -1,5 +1,6 @@
 #include "elf/write/image.h"
 
+#include "elf/arch/machine.h"
 #include "elf/relocatable/kept.h"
 #include "elf/relocatable/object.h"
 #include "elf/resolve/symbols.h"
@@ -122,6 +123,7 @@ static void add_file_headers(Link *link, PartList *parts, ElfHeader *header)
     for (uint32_t i = 0; i < link->segments.count; i++)
         elf_encode_segment(link->form, &link->segments.items[i], bytes + header_size + i * entry_size);
     header->ident[EI_OSABI] = link->tables->uses_gnu_symbols ? ELFOSABI_GNU : ELFOSABI_NONE;
+    header->flags = link->machine->elf_flags;
     header->entry = link_is_relocatable(link) ? 0 : entry_address(link);
     header->program_headers = link->segments.count ? header_size : 0;
     header->program_header_size = link_is_relocatable(link) ? 0 : (uint16_t)entry_size;

@@ -1,5 +1,6 @@
 #include "elf/write/section.h"
 
+#include "elf/arch/thunks.h"
 #include "elf/input/contents.h"
 #include "elf/select/frames.h"
 #include "elf/select/merge.h"
@@ -56,6 +57,8 @@ static void write_regular(const Link *link, Worker *worker, InputSection *sectio
             link->target->relocs->apply_unloaded(link, worker, &run,
                                                  dead_reference_value(link, worker, section));
     }
+    if (UNLIKELY(link->has_detours))
+        write_detours(link, section, to);
     if (UNLIKELY(!(section->flags & SHF_EXECINSTR) && is_reversed_array(link, section)))
         reverse_words(to, section->size, elf_word_size(link->form));
     if (section->has_dynamic_relocs && UNLIKELY(leaves_addends_out(link)))

@@ -9,7 +9,9 @@ int part() { try { return puts("text"); } catch (int thrown) { return thrown; } 
 EOF
 damage part.o -shared --eh-frame-hdr --gc-sections --build-id
 
-compile start.c -fPIC -O1 -fcommon -fcf-protection <<'EOF'
+protection=()
+if on_x86; then protection=(-fcf-protection); fi
+compile start.c -fPIC -O1 -fcommon "${protection[@]}" <<'EOF'
 __thread int per_thread = 1;
 int common, *pointer = &common;
 const char *__tls_get_addr(void) { return "text"; }

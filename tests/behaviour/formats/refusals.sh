@@ -24,8 +24,8 @@ says script:1:15 elf32-littlearm
 echo 'OUTPUT_ARCH(riscv)' >script
 refused -T script
 says script:1:13 riscv
-refused --oformat elf64-littleaarch64
-says elf64-littleaarch64
+refused --oformat elf64-sparc
+says elf64-sparc
 
 if on_target x86_64; then
     for format in ihex srec; do

@@ -1,5 +1,6 @@
 # Load addresses on each side of every limit that the formats have.
 veld_only
+only_on x86_64 i386
 needs ld.bfd
 compile first.s <<'EOF'
 .globl _start

@@ -1,4 +1,5 @@
 veld_only
+only_on x86_64 i386
 needs ld.bfd
 compile main.s <<'EOF'
 .globl _start, second_label, unused

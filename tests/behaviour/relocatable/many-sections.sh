@@ -1,10 +1,8 @@
 # tags: slow threaded
 # Past 65,280 sections, indices no longer fit the ELF header or a symbol. The bytes are the same on any threads.
-word=.quad
-if on_target i386; then word=.long; fi
-awk -v word=$word 'BEGIN {
+awk 'BEGIN {
     for (i = 0; i < 66000; i++) printf ".section .data.n%d,\"aw\"\nlocal%d: .long %d\n", i, i, i
-    print ".section .data.last,\"awG\",@progbits,signature,comdat\n.globl last\nlast: " word " local65999"
+    print ".section .data.last,\"awG\",%progbits,signature,comdat\n.globl last\nlast: .dc.a local65999"
 }' | compile many.s
 compile value.c -fPIE <<<'extern int *last; int value(void) { return *last; }'
 compile_value_printer

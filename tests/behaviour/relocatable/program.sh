@@ -18,7 +18,7 @@ link_direct all.o -r part3.o two.o main.o
 has 'Type: +REL ' readelf -h all.o
 has 'no program headers' readelf -l all.o
 has ' U printf' nm all.o
-if on_target i386; then has '\.rel\.text +REL ' readelf -S all.o; else has '\.rela\.text +RELA ' readelf -S all.o; fi
+if on_target i386 arm; then has '\.rel\.text +REL ' readelf -S all.o; else has '\.rela\.text +RELA ' readelf -S all.o; fi
 prints_in_every_kind "$expected" link_c all.o
 
 cc -fuse-ld=bfd -o by-gnu-ld all.o

@@ -1,5 +1,6 @@
 # Layout takes no more of the file than GNU ld's does. What follows it differs: .comment names the linker.
 veld_only
+only_on x86_64 i386
 needs ld.bfd
 compile_hello
 for kind in -pie -no-pie; do

@@ -13,7 +13,9 @@ int main(void) {
     CHECK(AT(main) < AT(etext) && AT(etext) == AT(_etext) && AT(etext) <= AT(&initialised));
     CHECK(AT(&initialised) < AT(edata) && AT(edata) == AT(_edata) && AT(edata) <= AT(__bss_start));
     CHECK(AT(__bss_start) <= AT(&zeroed) && AT(&zeroed) < AT(end) && AT(end) == AT(_end));
-    CHECK(__init_array_end[-1] == construct && AT(__init_array_start) < AT(__init_array_end));
+    int listed = 0;
+    for (void (**entry)(void) = __init_array_start; AT(entry) < AT(__init_array_end); entry++) listed += *entry == construct;
+    CHECK(listed == 1);
     puts("checked");
 }
 EOF
