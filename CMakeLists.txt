@@ -81,6 +81,19 @@ add_custom_command(TARGET veld POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink ../../ld.veld libexec/veld/ld
   WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# The examples, and the programs that test the public API, see only what any user of the library does.
+if(VELD_TESTS)
+  file(GLOB client_sources CONFIGURE_DEPENDS examples/*.c tests/library/*.c)
+  foreach(source ${client_sources})
+    cmake_path(GET source STEM name)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    add_executable(${name} ${source})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder} LINK_DEPENDS_NO_SHARED ON)
+    target_link_libraries(${name} PRIVATE veld::shared Threads::Threads)
+  endforeach()
+endif()
+
 find_library(CMOCKA_LIBRARY cmocka)
 if(VELD_TESTS AND CMOCKA_LIBRARY)
   enable_testing()

@@ -195,6 +195,42 @@ typedef struct veld_link_options {
 // `result` may be null if the status is enough.
 VELD_API veld_status veld_link(const veld_link_options *options, veld_result **result);
 
+// ---- Linking into the running process ----
+
+// Code that has been loaded. It needs neither its inputs nor its result.
+typedef struct veld_image veld_image;
+
+enum {
+    // Tell debuggers of the code. It costs a copy of the debug information, and a file descriptor.
+    VELD_LOAD_DEBUG = 1 << 0,
+};
+
+typedef struct veld_load_options {
+    size_t struct_size;
+    uint32_t flags; // VELD_LOAD_
+    void *context;
+    // Gives the address of a symbol that the inputs use and no object defines. If it gives null, veld looks
+    // in the process and then in the shared libraries among the inputs. Not asked for thread-locals.
+    void *(*resolve)(void *context, const char *name);
+    // For constructors, which get argc, argv and envp. Each ends in a null; by default they are empty.
+    char **argv, **envp;
+} veld_load_options;
+
+// Links into this process's memory, and runs the constructors. For x86-64 Linux with glibc.
+// `options` must leave the output, its kind and the toolchain at their defaults; `load` may be null, and so
+// may `result`. `*image` is null unless it succeeds.
+VELD_API veld_status veld_load(const veld_link_options *options, const veld_load_options *load,
+                               veld_image **image, veld_result **result);
+// The address of a global symbol that is not hidden, or null. For an IFUNC it is the chosen function, and
+// for a thread-local the calling thread's copy. Any thread.
+VELD_API void *veld_image_symbol(const veld_image *image, const char *name);
+// The address of `main`, or of the symbol that --entry names; null if there is none. Any thread.
+VELD_API void *veld_image_entry(const veld_image *image);
+// Runs the destructors and frees the image, in which no thread may still be running. As with dlclose(), that
+// waits until the destructors of its thread-local objects have run, when their threads end. Null is allowed.
+// An image that is never unloaded has its destructors run by exit().
+VELD_API void veld_unload(veld_image *image);
+
 // ---- Reading files ----
 
 typedef enum veld_format {

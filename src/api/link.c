@@ -40,7 +40,7 @@ static bool link_here(Job *job, const TextList *words)
     bool asks = asks_version || options->print_sysroot || options->print_output_format;
     if (options->show_version_and_stop || (asks && !options->verbose && !options->inputs.count))
         return true;
-    if (!request_link(job))
+    if (!request_link(job, NULL))
         return false;
     job->written = options->inputs.count || options->default_script ? options->output : NULL;
     return true;

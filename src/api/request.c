@@ -54,8 +54,11 @@ bool request_accept(Worker *worker, const veld_link_options *options, Job *job)
 bool request_parse(Job *job, size_t count, const char *const *words)
 {
     Options *options = &result_of(job->worker)->options;
-    return environment_read(job->worker, job->link.environment, options) &&
-           options_parse(job->worker, options, count, words);
+    if (!environment_read(job->worker, job->link.environment, options))
+        return false;
+    if (job->link.threads)
+        options->threads = (uint32_t)min_u64(job->link.threads, MAX_WORKERS);
+    return options_parse(job->worker, options, count, words);
 }
 
 static uint32_t threads_wanted(void *context, uint32_t useful)
@@ -75,7 +78,7 @@ static void write_time_trace(Worker *worker, const Options *options)
                     &json, 1);
 }
 
-bool request_link(Job *job)
+bool request_link(Job *job, const LinkObserver *observer)
 {
     Worker *worker = job->worker;
     const Options *options = &result_of(worker)->options;
@@ -83,8 +86,8 @@ bool request_link(Job *job)
         worker->runtime->memory_output.path = options->output;
     if (options->time || options->time_trace)
         trace_start(worker);
-    bool linked =
-        runtime_enter_stage(worker, "options") && elf_link(worker, options, &(LinkHost){job, threads_wanted});
+    bool linked = runtime_enter_stage(worker, "options") &&
+                  elf_link(worker, options, &(LinkHost){job, threads_wanted, .observer = observer});
     trace_phase(worker, NULL);
     if (options->time_trace)
         write_time_trace(worker, options);

@@ -10,5 +10,5 @@ bool request_accept(Worker *worker, const veld_link_options *options, Job *job);
 
 // Parses the words into the result's options, after the environment's variables.
 bool request_parse(Job *job, size_t count, const char *const *words);
-// Links by the result's options.
-bool request_link(Job *job);
+// Links by the result's options. `observer` may be null.
+bool request_link(Job *job, const LinkObserver *observer);

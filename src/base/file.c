@@ -101,6 +101,8 @@ int file_open(Worker *worker, const char *path, MappedFile *file)
         return errno;
     runtime_guard(worker, load_guarded, &opening);
     close(opening.descriptor);
+    if (opening.error == ENOMEM)
+        arena_out_of_memory(&worker->arena);
     return opening.error;
 }
 

@@ -5,11 +5,21 @@
 
 typedef struct LinkHost LinkHost;
 
+struct Link;
+
+// For the in-process loader. A link that starts again calls these again. False ends the link.
+typedef struct {
+    void *context;
+    bool (*symbols_bound)(void *context, struct Link *link); // before relocations are scanned
+    bool (*sizes_final)(void *context, struct Link *link);   // before layout
+} LinkObserver;
+
 struct LinkHost {
     void *context;
     // Called at most once, on the caller's thread, before any other thread starts and before the output
     // is touched, and only by a link that could keep `useful` threads busy. Returns how many to use.
     uint32_t (*threads_wanted)(void *context, uint32_t useful);
+    const LinkObserver *observer; // or null
 };
 
 // Run it under runtime_guard(). Diagnostics and printed text stay in the runtime.

@@ -44,6 +44,9 @@ static bool bind(Link *link)
 
 static bool scan(Link *link)
 {
+    const LinkObserver *observer = link->host->observer;
+    if (observer && !observer->symbols_bound(observer->context, link))
+        return false;
     return scan_sections(link) && settle_libraries(link);
 }
 
@@ -55,6 +58,9 @@ static bool merge(Link *link)
 
 static bool lay_out(Link *link)
 {
+    const LinkObserver *observer = link->host->observer;
+    if (observer && !observer->sizes_final(observer->context, link))
+        return false;
     if (layout_build(link))
         return true;
     write_map_of_failed_layout(link);

@@ -224,10 +224,12 @@ static void add_loader(Builder *builder)
     ADD(builder, "--dynamic-linker", loader);
 }
 
-static void add_directories(Builder *builder, const TextList *directories)
+void command_add_search_path(Arena *arena, const System *system, TextList *words)
 {
-    VEC_EACH (directory, directories)
-        ADD(builder, arena_format(builder->arena, "-L%s", *directory));
+    VEC_EACH (directory, &system->directories)
+        VEC_PUSH(arena, words, arena_format(arena, "-L%s", *directory));
+    VEC_EACH (directory, &system->local_directories)
+        VEC_PUSH(arena, words, arena_format(arena, "-L%s", *directory));
 }
 
 const char *command_for_linker(const Job *job, const System *system, TextList *words)
@@ -246,8 +248,7 @@ const char *command_for_linker(const Job *job, const System *system, TextList *w
     if (has_startup)
         add_opening_files(&builder);
     add_what_job_names(&builder);
-    add_directories(&builder, &system->directories);
-    add_directories(&builder, &system->local_directories);
+    command_add_search_path(job->arena, system, &builder.words);
     if (is_hosted)
         add_system_libraries(&builder);
     if (has_startup)
