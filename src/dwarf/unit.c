@@ -73,8 +73,7 @@ static void read_block(DwarfCursor *cursor, DwarfAttribute *attribute, uint64_t 
     attribute->size = reader_skip(&cursor->reader, size) ? size : 0;
 }
 
-// The size of a form that is a number of fixed size, or 0.
-static unsigned fixed_size(const DwarfUnit *unit, uint64_t form)
+unsigned dwarf_form_size(const DwarfUnit *unit, uint64_t form)
 {
     switch (form) {
     case DW_FORM_data1:
@@ -120,7 +119,7 @@ void dwarf_read_form(DwarfCursor *cursor, const DwarfUnit *unit, DwarfAttribute 
     Reader *reader = &cursor->reader;
     while (attribute->form == DW_FORM_indirect)
         attribute->form = read_uleb128(reader);
-    unsigned size = fixed_size(unit, attribute->form);
+    unsigned size = dwarf_form_size(unit, attribute->form);
     if (size) {
         // Before version 4, an offset into another section has a plain data form.
         bool may_be_relocated = size > 2 || attribute->form == DW_FORM_addr;
@@ -177,8 +176,7 @@ void dwarf_read_form(DwarfCursor *cursor, const DwarfUnit *unit, DwarfAttribute 
 
 // ---- Abbreviations ----
 
-// False at the pair of zeros that ends the list.
-static bool read_specification(Reader *reader, DwarfAttribute *attribute)
+bool dwarf_read_specification(Reader *reader, DwarfAttribute *attribute)
 {
     *attribute = (DwarfAttribute){read_uleb128(reader)};
     attribute->form = read_uleb128(reader);
@@ -192,7 +190,7 @@ static void skip_abbreviation(Reader *reader)
 {
     read_uleb128(reader);
     read_uint(reader, 1);
-    for (DwarfAttribute ignored; read_specification(reader, &ignored);) {
+    for (DwarfAttribute ignored; dwarf_read_specification(reader, &ignored);) {
     }
 }
 
@@ -241,7 +239,7 @@ bool dwarf_next_attribute(DwarfEntries *entries, DwarfAttribute *attribute)
 {
     if (!entries->has_attributes_left)
         return false;
-    entries->has_attributes_left = read_specification(&entries->specifications, attribute);
+    entries->has_attributes_left = dwarf_read_specification(&entries->specifications, attribute);
     if (entries->specifications.overrun)
         give_up(&entries->cursor.reader);
     else if (entries->has_attributes_left)
@@ -281,9 +279,10 @@ static bool read_header(DwarfUnit *unit)
     unit->offset_size = dwarf_enter_contribution(reader);
     unit->end = dwarf_position(&cursor) + reader->left;
     unit->version = (uint16_t)read_uint(reader, 2);
-    unit->type = unit->version < 5 ? DW_UT_compile : (uint8_t)read_uint(reader, 1);
-    if (unit->version >= 5)
-        unit->address_size = (uint8_t)read_uint(reader, 1);
+    unit->type = unit->data->holds_type_units ? DW_UT_type : DW_UT_compile;
+    if (unit->version >= 5) {
+unit->type = (uint8_t)read_uint(reader, 1);
+ unit->address_size = (uint8_t)read_uint(reader, 1);}
     unit->abbreviations = dwarf_read_relocated(&cursor, unit->offset_size);
     if (unit->version < 5)
         unit->address_size = (uint8_t)read_uint(reader, 1);
@@ -299,6 +298,9 @@ static bool read_header(DwarfUnit *unit)
 static void note_attribute(DwarfUnit *unit, const DwarfAttribute *attribute)
 {
     switch (attribute->name) {
+    case DW_AT_language:
+ unit->language = attribute->value;
+ break;
     case DW_AT_str_offsets_base:
         unit->str_offsets_base = attribute->value;
         break;

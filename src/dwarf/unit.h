@@ -24,7 +24,8 @@ typedef enum {
 // One object's debug sections, inflated. A missing one is empty.
 typedef struct {
     Bytes sections[DWARF_SECTION_COUNT];
-    bool big_endian;
+        bool big_endian;
+    bool holds_type_units; // DWARF_INFO is really version 4's .debug_types
     // Gives the value of the field at `offset`, which holds `stored`, with any relocation applied. All 64
     // bits are kept whatever the field's size, so an address can carry its section in the high ones.
     // Null if the bytes are final.
@@ -70,7 +71,7 @@ typedef struct {
     uint64_t signature, type_offset; // of a type unit
 
     // From the first entry.
-    uint64_t str_offsets_base, addr_base, rnglists_base;
+    uint64_t language, str_offsets_base, addr_base, rnglists_base;
     DwarfAttribute name, directory, line_table, low_pc, high_pc, ranges;
 
     // By code, where each abbreviation's tag is. See dwarf_index_abbreviations().
@@ -99,6 +100,10 @@ DwarfEntries dwarf_entries(const DwarfUnit *unit, uint64_t offset);
 bool dwarf_next_entry(DwarfEntries *entries);
 bool dwarf_next_attribute(DwarfEntries *entries, DwarfAttribute *attribute);
 
+// Reads one attribute's name and form from an abbreviation. False at the pair of zeros that ends them.
+bool dwarf_read_specification(Reader *reader, DwarfAttribute *attribute);
+// The size of a form that is a number of 1, 2, 4 or 8 bytes; 0 for any other.
+unsigned dwarf_form_size(const DwarfUnit *unit, uint64_t form);
 // Reads a value of `attribute->form`. Of the unit it needs only the version and the two sizes.
 void dwarf_read_form(DwarfCursor *cursor, const DwarfUnit *unit, DwarfAttribute *attribute);
 
