@@ -281,8 +281,9 @@ static bool read_header(DwarfUnit *unit)
     unit->version = (uint16_t)read_uint(reader, 2);
     unit->type = unit->data->holds_type_units ? DW_UT_type : DW_UT_compile;
     if (unit->version >= 5) {
-unit->type = (uint8_t)read_uint(reader, 1);
- unit->address_size = (uint8_t)read_uint(reader, 1);}
+        unit->type = (uint8_t)read_uint(reader, 1);
+        unit->address_size = (uint8_t)read_uint(reader, 1);
+    }
     unit->abbreviations = dwarf_read_relocated(&cursor, unit->offset_size);
     if (unit->version < 5)
         unit->address_size = (uint8_t)read_uint(reader, 1);
@@ -299,8 +300,8 @@ static void note_attribute(DwarfUnit *unit, const DwarfAttribute *attribute)
 {
     switch (attribute->name) {
     case DW_AT_language:
- unit->language = attribute->value;
- break;
+        unit->language = attribute->value;
+        break;
     case DW_AT_str_offsets_base:
         unit->str_offsets_base = attribute->value;
         break;

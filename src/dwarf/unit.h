@@ -24,7 +24,7 @@ typedef enum {
 // One object's debug sections, inflated. A missing one is empty.
 typedef struct {
     Bytes sections[DWARF_SECTION_COUNT];
-        bool big_endian;
+    bool big_endian;
     bool holds_type_units; // DWARF_INFO is really version 4's .debug_types
     // Gives the value of the field at `offset`, which holds `stored`, with any relocation applied. All 64
     // bits are kept whatever the field's size, so an address can carry its section in the high ones.

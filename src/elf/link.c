@@ -2,8 +2,11 @@
 #include "elf/host.h"
 
 #include "base/trace.h"
+#include "elf/debug/indexes.h"
 #include "elf/input/inputs.h"
 #include "elf/layout/layout.h"
+#include "elf/optimize/fold.h"
+#include "elf/optimize/order.h"
 #include "elf/relocatable/object.h"
 #include "elf/report/map.h"
 #include "elf/report/stats.h"
@@ -52,8 +55,10 @@ static bool scan(Link *link)
 
 static bool merge(Link *link)
 {
+    if (!merge_sections(link) || !fold_sections(link))
+        return false;
     frames_trim(link);
-    return merge_sections(link);
+    return set_aside_index_inputs(link) && rank_sections(link);
 }
 
 static bool lay_out(Link *link)

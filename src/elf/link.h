@@ -34,6 +34,7 @@ typedef enum {
     SECTION_UNREACHED, // after collection: garbage
     SECTION_LIVE,
     SECTION_DISCARDED, // lost a COMDAT contest, or dropped by a script
+    SECTION_FOLDED,    // an identical one stands for it, and after layout it has that one's place
 } SectionState;
 
 enum {
@@ -278,6 +279,7 @@ typedef struct {
     uint32_t link, info;
     SectionList members; // by rising offset
     VEC(Fill) fills;     // by rising offset; with none, gaps hold zeros, or no-ops in code
+    VEC(Bytes) pieces;   // if there are any, they are the contents: see elf/debug/
 } OutputSection;
 
 static inline bool is_loaded_code(const OutputSection *output)
@@ -327,6 +329,9 @@ typedef struct SlotTable SlotTable;
 typedef struct Scanner Scanner;
 typedef struct Tables Tables;
 typedef struct KeptRelocs KeptRelocs;
+typedef struct Folder Folder;
+typedef struct Ranking Ranking;
+typedef struct DebugInputs DebugInputs;
 typedef struct Machine Machine;
 
 // What each worker keeps from task to task.
@@ -376,7 +381,10 @@ struct Link {
     Merger *merger;
     SlotTable *slots;
     Tables *tables;
-    KeptRelocs *kept_relocs; // for -r and --emit-relocs
+    KeptRelocs *kept_relocs;   // for -r and --emit-relocs
+    Folder *folder;            // for --icf
+    Ranking *ranking;          // for the options that order sections
+    DebugInputs *debug_inputs; // for the debug indexes; by position in `objects`
     Machine *machine;
     bool has_detours; // see elf/arch/thunks.h
 
@@ -408,6 +416,13 @@ static inline InputSection *link_synthetic(const Link *link, SyntheticKind kind)
 static inline bool section_is_live(const InputSection *section)
 {
     return atomic_load_explicit(&section->state, memory_order_relaxed) == SECTION_LIVE;
+}
+
+// Whether it is live or folded.
+static inline bool section_has_address(const InputSection *section)
+{
+    uint8_t state = atomic_load_explicit(&section->state, memory_order_relaxed);
+    return LIKELY(state == SECTION_LIVE) || state == SECTION_FOLDED;
 }
 
 static inline uint64_t section_address(const Link *link, const InputSection *section)

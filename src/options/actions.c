@@ -76,6 +76,53 @@ static void read_named_value(const Use *use, NamedValueList *list, int radix)
         set_named_value(arena, list, arena_text(arena, use->value, (size_t)(equals - use->value)), number);
 }
 
+// SEED or GLOB=SEED. With neither, the row has the seed, and -1 reverses.
+static void read_shuffle(const Use *use)
+{
+    Arena *arena = use->parser->arena;
+    const char *equals = use->value ? strrchr(use->value, '=') : NULL,
+               *digits = equals ? equals + 1 : use->value;
+    uint64_t seed = (uint64_t)sign_extend(use->row->constant, 32);
+    if (digits && same_text(digits, "-1"))
+        seed = SEED_REVERSES;
+    else if (digits && !read_number(use, digits, 0, UINT64_MAX, &seed))
+        return;
+    set_named_value(arena, &use->parser->options->shuffles,
+                    equals ? arena_text(arena, use->value, (size_t)(equals - use->value)) : "*", seed);
+}
+
+// FORMAT or FORMAT:LEVEL.
+static void read_compression(const Use *use)
+{
+    static const struct {
+        char name[sizeof "zlib-gabi"];
+        uint8_t format, lowest, highest;
+    } formats[] = {{"none", COMPRESS_NONE},
+                   {"zlib", COMPRESS_ZLIB, 0, 9},
+                   {"zlib-gabi", COMPRESS_ZLIB, 0, 9},
+                   {"zstd", COMPRESS_ZSTD, 1, 22}};
+    Options *options = use->parser->options;
+    const char *level = strchr(use->value, ':');
+    size_t length = strcspn(use->value, ":"), i = 0;
+    while (i < COUNT_OF(formats) &&
+           (strlen(formats[i].name) != length || !starts_with(use->value, formats[i].name)))
+        i++;
+    if (i == COUNT_OF(formats) || (level && formats[i].format == COMPRESS_NONE)) {
+        bad_value(use, same_text(use->value, "zlib-gnu")
+                           ? "zlib, since no current tool needs .zdebug sections"
+                           : "none, zlib or zstd");
+        return;
+    }
+    char *end = NULL;
+    long number = level ? strtol(level + 1, &end, 10) : 0;
+    if (level && (end == level + 1 || *end || number < formats[i].lowest || number > formats[i].highest))
+        diag_error(use->parser->worker, use->parser->position,
+                   "%s=%s: the %s level must be between %d and %d", use->option->name, use->value,
+                   formats[i].name, formats[i].lowest, formats[i].highest);
+    options->debug_compression = formats[i].format;
+    options->debug_compression_level = (OptionalValue){level != NULL, (uint64_t)number};
+}
+
 // Pairs of hexadecimal digits after 0x, which dashes and colons may separate.
 static void read_build_id(const Use *use)
 {
@@ -265,6 +312,16 @@ static bool apply_value(const Use *use)
     const char *value = use->value;
     uint64_t number = 0;
     switch (use->row->action) {
+    case ACTION_COMPRESS:
+        read_compression(use);
+        return true;
+    case ACTION_SHUFFLE:
+        read_shuffle(use);
+        return true;
+    case ACTION_DEBUG_FILE:
+        options->separate_debug_file = true;
+        options->debug_file = value && value[0] ? value : NULL;
+        return true;
     case ACTION_DEAD_RELOC:
         read_named_value(use, &options->dead_reloc_values, 0);
         return true;

@@ -14,6 +14,9 @@ typedef enum { TARGET2_DEFAULT, TARGET2_RELATIVE, TARGET2_ABSOLUTE, TARGET2_GOT 
 typedef enum { MAGIC_PAGED, MAGIC_NMAGIC, MAGIC_OMAGIC } MagicMode;
 typedef enum { ORPHANS_PLACE, ORPHANS_WARN, ORPHANS_ERROR, ORPHANS_DISCARD } OrphanHandling;
 typedef enum { SORT_SECTION_NONE, SORT_SECTION_NAME, SORT_SECTION_ALIGNMENT } SortSection;
+typedef enum { ICF_NONE, ICF_SAFE, ICF_ALL } IcfMode;
+typedef enum { CALL_GRAPH_DEFAULT, CALL_GRAPH_NONE, CALL_GRAPH_HFSORT, CALL_GRAPH_CDSORT } CallGraphSort;
+typedef enum { COMPRESS_NONE, COMPRESS_ZLIB, COMPRESS_ZSTD } DebugCompression;
 typedef enum { SORT_COMMON_NONE, SORT_COMMON_DESCENDING, SORT_COMMON_ASCENDING } SortCommon;
 typedef enum { INCREMENTAL_OFF, INCREMENTAL_AUTO, INCREMENTAL_PREPARE, INCREMENTAL_RELINK } IncrementalMode;
 
@@ -72,6 +75,10 @@ typedef struct {
 } OptionalValue;
 
 typedef VEC(NamedValue) NamedValueList;
+
+// Seeds for --shuffle-sections that have meanings of their own.
+#define SEED_AT_RANDOM 0
+#define SEED_REVERSES UINT64_MAX
 
 // Sysroot prefixes (`=`, `$SYSROOT`) in paths are already replaced.
 typedef struct {
@@ -177,6 +184,21 @@ typedef struct {
     bool target1_is_relative, pic_veneer, keep_repeated_exidx, fix_v4bx;
     Target2 target2;
     bool relax_gp;
+
+    // Folding and ordering.
+    IcfMode icf;
+    bool print_icf_sections, ignore_data_address_equality, ignore_function_address_equality;
+    TextList keep_unique;
+    const char *symbol_ordering_file, *section_ordering_file, *call_graph_ordering_file, *print_symbol_order;
+    CallGraphSort call_graph_sort;
+    bool no_warn_symbol_ordering;
+    NamedValueList shuffles; // section glob to seed
+
+    // Debug data.
+    bool gdb_index, debug_names, separate_debug_file;
+    const char *debug_file; // null for OUTPUT.dbg
+    DebugCompression debug_compression;
+    OptionalValue debug_compression_level;
 
     // Reports.
     const char *map_file; // "-" for standard output

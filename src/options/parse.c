@@ -181,6 +181,21 @@ static void settle_symbol_table(Parser *parser)
         options->strip = STRIP_DEBUG;
 }
 
+// The first option in force that has no meaning for an object, or null.
+static const char *option_for_final_links(const Options *options)
+{
+    return options->icf                                 ? "--icf"
+           : options->gdb_index                         ? "--gdb-index"
+           : options->debug_names                       ? "--debug-names"
+           : options->separate_debug_file               ? "--separate-debug-file"
+           : options->symbol_ordering_file              ? "--symbol-ordering-file"
+           : options->section_ordering_file             ? "--section-ordering-file"
+           : options->call_graph_ordering_file          ? "--call-graph-ordering-file"
+           : options->call_graph_sort > CALL_GRAPH_NONE ? "--call-graph-profile-sort"
+           : options->shuffles.count                    ? "--shuffle-sections"
+                                                        : NULL;
+}
+
 static void finish(Parser *parser)
 {
     Worker *worker = parser->worker;
@@ -198,6 +213,11 @@ static void finish(Parser *parser)
     if (parser->relocatable && (options->kind == OUTPUT_SHARED || options->kind == OUTPUT_PIE))
         diag_error(worker, order, "-r cannot be used with %s",
                    options->kind == OUTPUT_PIE ? "-pie" : "-shared");
+    if (parser->relocatable && option_for_final_links(options))
+        diag_error(worker, order, "-r cannot be used with %s", option_for_final_links(options));
+    if (options->emit_relocs && options->separate_debug_file)
+        diag_error(worker, order,
+                   "--emit-relocs needs the symbol table that --separate-debug-file takes away");
     // This also catches a compiler's -fFLAG that was passed on by mistake.
     if (options->kind != OUTPUT_SHARED && options->auxiliaries.count)
         diag_error(worker, order, "-f%s: --auxiliary needs -shared", options->auxiliaries.items[0]);

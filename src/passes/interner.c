@@ -156,8 +156,8 @@ static uint32_t add_key(Interner *interner, InternCursor *cursor, const InternKe
     }
 }
 
-uint32_t interner_add(Interner *interner, const Worker *worker, const InternKey *keys, uint32_t count,
-                      uint32_t *numbers)
+ALWAYS_INLINE void guess_numbers(const Interner *interner, const InternKey *keys, uint32_t count,
+                                 uint32_t *numbers)
 {
     for (uint32_t i = 0; i < count; i++)
         __builtin_prefetch((const void *)&interner->slots[keys[i].hash & interner->slot_mask]);
@@ -172,6 +172,20 @@ uint32_t interner_add(Interner *interner, const Worker *worker, const InternKey 
             __builtin_prefetch((const uint8_t *)entry->bytes + entry->size);
         }
     }
+}
+
+void interner_find_all(const Interner *interner, const InternKey *keys, uint32_t count, uint32_t *numbers)
+{
+    guess_numbers(interner, keys, count, numbers);
+    for (uint32_t i = 0; i < count; i++)
+        if (numbers[i] && !slot_holds(interner, (uint64_t)keys[i].hash << 32 | numbers[i], &keys[i]))
+            numbers[i] = interner_find(interner, keys[i]);
+}
+
+uint32_t interner_add(Interner *interner, const Worker *worker, const InternKey *keys, uint32_t count,
+                      uint32_t *numbers)
+{
+    guess_numbers(interner, keys, count, numbers);
     uint32_t added = 0;
     for (uint32_t i = 0; i < count; i++)
         if (!numbers[i] || !slot_holds(interner, (uint64_t)keys[i].hash << 32 | numbers[i], &keys[i]))

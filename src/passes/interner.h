@@ -56,6 +56,8 @@ uint32_t interner_add(Interner *interner, const Worker *worker, const InternKey 
                       uint32_t *numbers);
 // 0 if the key is absent.
 uint32_t interner_find(const Interner *interner, InternKey key);
+// The same for a batch.
+void interner_find_all(const Interner *interner, const InternKey *keys, uint32_t count, uint32_t *numbers);
 
 // A task that returns false could not reserve room, and is run again later.
 typedef bool (*InternTask)(void *context, Worker *worker, uint32_t index);

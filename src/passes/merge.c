@@ -1,6 +1,7 @@
 #include "passes/merge.h"
 
 #include "base/pool.h"
+#include "passes/tails.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -166,7 +167,7 @@ static void place_owned_pieces(void *context, Worker *worker, uint32_t index)
     uint64_t size = 0;
     for (uint32_t i = 0; i < input->owned_count; i++) {
         OwnedPiece owned = input->owned[i];
-        if (RELAXED(pieces[owned.number].owner) != ~index)
+        if (RELAXED(pieces[owned.number].owner) != ~index || (set->is_tail && set->is_tail[owned.number]))
             continue;
         size = align_up(size, input->alignment);
         set->offsets[owned.number] = (uint32_t)size;
@@ -175,6 +176,12 @@ static void place_owned_pieces(void *context, Worker *worker, uint32_t index)
     }
     input->owned_count = kept;
     input->merged_size = size;
+}
+
+static void place_tails(const MergeSet *set)
+{
+    VEC_EACH (tail, &set->tails)
+        set->offsets[tail->number] = set->offsets[tail->host] + tail->offset;
 }
 
 void merge_pieces(Worker *worker, MergeSet *set)
@@ -187,8 +194,11 @@ void merge_pieces(Worker *worker, MergeSet *set)
                        max_u64(bytes / BYTES_PER_NEW_PIECE, min_u64(bytes / 32, 128 * KIB)));
     Job job = {set, NEW_ARRAY(&worker->arena, Scratch, worker->runtime->worker_count)};
     interner_run(worker, &set->table, "intern pieces", set->input_count, intern_input, &job);
+    if (set->shares_tails)
+        find_tails(worker, set);
     set->offsets = NEW_ARRAY(&worker->arena, uint32_t, set->table.limit);
     parallel_for(worker, "place pieces", set->input_count, place_owned_pieces, &job);
+    place_tails(set);
 }
 
 static void position_owned_pieces(void *context, Worker *worker, uint32_t index)
@@ -219,6 +229,7 @@ void merge_resolve(Worker *worker, MergeSet *set, const uint32_t *positions)
 {
     Job job = {set, .positions = positions};
     parallel_for(worker, "position pieces", set->input_count, position_owned_pieces, &job);
+    place_tails(set);
     parallel_for(worker, "resolve pieces", set->input_count, resolve_input, &job);
 }
 

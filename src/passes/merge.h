@@ -45,11 +45,22 @@ typedef struct {
     _Atomic uint32_t owner; // ~index of the first input that holds it
 } MergedPiece;
 
+// A piece that ends another, its host, and shares that one's bytes.
+typedef struct {
+    uint32_t number, host;
+    uint32_t offset; // in the host
+} Tail;
+
+typedef VEC(Tail) TailList;
+
 typedef struct {
     Interner table;    // of MergedPiece
     uint32_t *offsets; // by piece number: within its owner's merged bytes
     MergeInput *inputs;
     uint32_t input_count;
+    bool shares_tails;
+    TailList tails;
+    bool *is_tail; // by piece number; null unless tails are shared
 } MergeSet;
 
 void merge_pieces(Worker *worker, MergeSet *set);

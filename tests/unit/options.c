@@ -133,7 +133,7 @@ TEST(mistakes)
     SAYS("--whole-arch", "unknown option: --whole-arch\n>>> did you mean --whole-archive?");
     SAYS("-sS", "unknown option: -sS");
     SAYS("-z rellro", "unknown -z keyword: rellro\n>>> did you mean -z relro?");
-    SAYS("--icf=all", "unsupported option: --icf=all (not built yet)");
+    SAYS("--icf=some", "invalid value for --icf: 'some' (expected all, safe or none)");
     SAYS("-c x", "unsupported option: --mri-script (only for old formats and scripts)");
     SAYS("--sort-common=x", "invalid value for --sort-common: 'x' (expected descending or ascending)");
     SAYS("-z max-page-size=3", "invalid value for -z max-page-size: '3' (expected a power of two)");

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "elf/link.h"
+#include "script/script.h"
 
 // Once the scripts are parsed and the target is known, and before any object is read: completes the
 // script and compiles its patterns. Declares the names that scripts assign and use.
@@ -23,6 +24,17 @@ bool layout_define_symbols(Link *link);
 // Whether a live input section is bound for an output section of this name. For the presence of
 // dynamic tags such as DT_INIT_ARRAY, which is decided before layout_build().
 bool layout_will_have_section(const Link *link, const char *name);
+
+// The output section of a rule of the default script; null for any other rule, and for RULE_ORPHAN.
+const char *layout_default_output(const Link *link, uint32_t rule);
+// The default script parts hot code from cold only as a hint, so a section may move to this rule from the
+// one given. A user's rules are never mingled: each gives itself.
+uint32_t layout_first_mingled_rule(const Link *link, uint32_t rule);
+// Before layout_build(): has a rule's members, or those of all rules, sorted by section_rank().
+void layout_sort_by_rank(Link *link, uint32_t rule);
+void layout_sort_all_by_rank(Link *link);
+// Whether the file passes the file patterns of a rule and of one of its section patterns.
+bool layout_pattern_takes_file(const InputRule *rule, const SectionPattern *pattern, const InputFile *file);
 
 // Gives the bytes of spare room to leave after an output section's `size` bytes of contents. The room is
 // outside its size and inside its segments, and takes file space unless the section is NOBITS. It is asked

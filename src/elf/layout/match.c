@@ -159,6 +159,12 @@ static bool is_excluded(const FilePatternList *excluded, const InputFile *file)
     return false;
 }
 
+bool layout_pattern_takes_file(const InputRule *rule, const SectionPattern *pattern, const InputFile *file)
+{
+    return file_matches(&rule->file, file, false) && !is_excluded(&rule->excluded, file) &&
+           !is_excluded(&pattern->excluded, file);
+}
+
 static bool meets_conditions(const Match *match, const Candidate *candidate)
 {
     const Rule *rule = &match->layout->rules.items[candidate->rule];

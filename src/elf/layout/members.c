@@ -6,6 +6,7 @@
 #include "elf/layout/plan.h"
 
 #include "base/pool.h"
+#include "elf/optimize/fold.h"
 
 #define RUNS_PER_WORKER 8
 #define MIN_SECTIONS_PER_RUN 2048
@@ -356,4 +357,5 @@ void place_members(Link *link)
     }
     parallel_for(link->worker, "place sections", layout->run_count + rule_task_count(layout), place_task,
                  link);
+    place_folded_sections(link);
 }

@@ -1,7 +1,9 @@
-// The orders that members may take other than that of the input: SORT, --sort-common and SHF_LINK_ORDER.
+// The orders that members may take other than that of the input: SORT, --sort-common, ranks and
+// SHF_LINK_ORDER.
 #include "elf/layout/plan.h"
 
 #include "base/sort.h"
+#include "elf/optimize/order.h"
 
 #define MAX_INIT_PRIORITY 65535
 
@@ -82,14 +84,10 @@ static const InputFile *file_of(const Link *link, const InputSection *section)
     return section->kind == SECTION_SYNTHETIC ? link->internal : link->files[section->file];
 }
 
-void sort_rule(const Link *link, Arena *arena, Rule *rule)
+static void sort_by_script(const Link *link, Arena *arena, Rule *rule)
 {
     InputSection **members = rule->listed.items;
     uint32_t count = rule->listed.count;
-    if (link->options->sort_common != SORT_COMMON_NONE)
-        sort_stable(arena, members, count, sizeof *members, compare_commons, link->options);
-    if (!rule->is_sorted)
-        return;
     SortEntry *entries = NEW_ARRAY(arena, SortEntry, count);
     for (uint32_t i = 0; i < count; i++) {
         entries[i] = (SortEntry){members[i], file_of(link, members[i]), section_name(link, members[i])};
@@ -99,6 +97,68 @@ void sort_rule(const Link *link, Arena *arena, Rule *rule)
     sort_stable(arena, entries, count, sizeof *entries, compare_entries, rule);
     for (uint32_t i = 0; i < count; i++)
         members[i] = entries[i].section;
+}
+
+static void sort_by_rank(const Link *link, Arena *arena, Rule *rule)
+{
+    uint32_t count = rule->listed.count;
+    uint64_t *keys = NEW_ARRAY(arena, uint64_t, 2 * (size_t)count);
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = (uint64_t)section_rank(link, rule->listed.items[i]) << 32 | i;
+    sort_by_high_half(keys, keys + count, count);
+    InputSection **sorted = NEW_ARRAY(arena, InputSection *, count);
+    for (uint32_t i = 0; i < count; i++)
+        sorted[i] = rule->listed.items[(uint32_t)keys[i]];
+    rule->listed = (SectionList){sorted, count, count};
+}
+
+// Ranks only break the ties of a SORT in the script, but they override --sort-section.
+void sort_rule(const Link *link, Arena *arena, Rule *rule)
+{
+    if (link->options->sort_common != SORT_COMMON_NONE)
+        sort_stable(arena, rule->listed.items, rule->listed.count, sizeof *rule->listed.items,
+                    compare_commons, link->options);
+    bool has_key = rule->source && (rule->order.first != SORT_UNSPECIFIED || rule->source->sort_files);
+    bool has_ranks = link->ranking && (rule->is_sorted || !rule->source);
+    bool ranks_win = link->options->sort_section != SORT_SECTION_NONE && rule->source && !rule->source->keep;
+    if (has_ranks && !ranks_win)
+        sort_by_rank(link, arena, rule);
+    if (rule->is_sorted && has_key)
+        sort_by_script(link, arena, rule);
+    if (has_ranks && ranks_win)
+        sort_by_rank(link, arena, rule);
+    rule->is_sorted |= has_ranks;
+}
+
+// ---- Rules, for folding and ordering ----
+
+const char *layout_default_output(const Link *link, uint32_t rule)
+{
+    const Layout *layout = link->layout;
+    bool is_default = rule >= layout->user_rule_count && rule < layout->script_rule_count;
+    return is_default ? layout->rules.items[rule].owner->output.name : NULL;
+}
+
+uint32_t layout_first_mingled_rule(const Link *link, uint32_t rule)
+{
+    const Rule *rules = link->layout->rules.items;
+    while (layout_default_output(link, rule) && !rules[rule].source->keep && rule &&
+           rules[rule - 1].owner == rules[rule].owner)
+        rule--;
+    return rule;
+}
+
+// Orphans are always listed.
+void layout_sort_by_rank(Link *link, uint32_t rule)
+{
+    if (rule < link->layout->script_rule_count)
+        link->layout->rules.items[rule].is_sorted = true;
+}
+
+void layout_sort_all_by_rank(Link *link)
+{
+    VEC_EACH (rule, &link->layout->rules)
+        rule->is_sorted = true;
 }
 
 // ---- SHF_LINK_ORDER ----

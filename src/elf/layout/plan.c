@@ -420,12 +420,16 @@ static bool plan_statements(Link *link)
     for (uint32_t i = 0; i < script->statements.count; i++) {
         const Statement *statement = &script->statements.items[i];
         StepList *list = &layout->plan;
+        if (i == user_count)
+            layout->user_rule_count = layout->rules.count;
         if (i < user_count && moved_by[i])
             list = &moved_by[i]->steps;
         else if (i < user_count && has_default && statement->in_sections)
             list = &additions;
         plan_statement(link, list, statement);
     }
+    if (!has_default)
+        layout->user_rule_count = layout->rules.count;
     append_steps(&layout->plan, additions);
     for (uint32_t i = 0; i < user_count; i++)
         if (script->statements.items[i].kind == STATEMENT_INSERT)

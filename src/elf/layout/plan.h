@@ -155,6 +155,7 @@ struct Layout {
     NameMap sections_by_name;
     VEC(Rule) rules;
     uint32_t script_rule_count; // orphans' rules come after these
+    uint32_t user_rule_count;   // the default script's rules come after these
     PatternNode *patterns;
     VEC(Glob) unique_patterns;
     bool has_overrides; // options can change the rule that a section matches

@@ -224,6 +224,8 @@ ALWAYS_INLINE bool apply_unloaded_one(const RelocModel *model, const Link *link,
     }
     ApplyStep step = {link, worker, site, find_referent(link, run->file, reloc->symbol, reloc->addend)};
     Referent *referent = &step.referent;
+    if (UNLIKELY(link->folder) && describes_folded_code(link, run->section, reloc->symbol))
+        referent->flags |= IS_DISCARDED;
     if ((referent->flags & IS_DISCARDED) &&
         !find_kept_copy(link, run->file, reloc->symbol, &referent->address)) {
         if (model->fields && spec->field)

@@ -2,6 +2,13 @@
 
 #include "elf/input/object.h"
 
+bool describes_folded_code(const Link *link, const InputSection *from, uint32_t index)
+{
+    const InputSection *target = symbol_section(link, link->files[from->file], index);
+    return target && RELAXED(target->state) == SECTION_FOLDED && (target->flags & SHF_EXECINSTR) &&
+           (from->traits & TRAIT_DEBUG) && !starts_with(section_name(link, from), ".debug_line");
+}
+
 uint64_t referent_size(const Link *link, const InputFile *file, uint32_t index)
 {
     const ElfSymbol *symbol = &file->symbols[index];

@@ -36,7 +36,7 @@ ALWAYS_INLINE Referent find_referent(const Link *link, const InputFile *file, ui
     uint32_t flags = local_symbol_flags(symbol, section);
     if (UNLIKELY(!section))
         return (Referent){flags & IS_DEFINED ? symbol->value : 0, flags};
-    if (UNLIKELY(!section_is_live(section)))
+    if (UNLIKELY(!section_has_address(section)))
         return (Referent){0, IS_DISCARDED};
     if (LIKELY(section->kind != SECTION_MERGE))
         return (Referent){section_address(link, section) + symbol->value, flags};
@@ -44,6 +44,10 @@ ALWAYS_INLINE Referent find_referent(const Link *link, const InputFile *file, ui
     uint64_t selector = elf_symbol_type(symbol) == STT_SECTION ? (uint64_t)addend : 0;
     return (Referent){merged_address(link, section, symbol->value + selector) - selector, flags};
 }
+
+// Whether this is a reference from debug data to code that is folded. It counts as dead, since units that
+// claim the same addresses mislead debuggers. Line tables keep theirs, so that breakpoints can be set.
+bool describes_folded_code(const Link *link, const InputSection *from, uint32_t index);
 
 // For TERM_SIZE.
 uint64_t referent_size(const Link *link, const InputFile *file, uint32_t index);

@@ -33,7 +33,7 @@ bool translate_reference(const Link *link, const InputFile *file, ElfReloc *relo
             reloc->addend = (int64_t)((uint64_t)reloc->addend + symbol->value);
         return symbol->section == SHN_ABS || symbol->section == SHN_UNDEF;
     }
-    if (!section_is_live(section))
+    if (!section_has_address(section))
         section = kept_copy_of(link, file, section);
     if (section)
         count_from_section(link, section, symbol, reloc);

@@ -97,6 +97,7 @@ bool merge_sections(Link *link)
         return diag_error(link->worker, 0, "too many mergeable sections: the limit is %u",
                           ORPHAN_DESTINATIONS - 1);
     merger->set.input_count = (uint32_t)count;
+    merger->set.shares_tails = link->options->optimize >= 2;
     merger->set.inputs = NEW_ARRAY(link->arena, MergeInput, count);
     merger->sections = NEW_ARRAY(link->arena, InputSection *, count);
     parallel_for(link->worker, "gather merge inputs", link->objects.count, gather_file, &gathering);

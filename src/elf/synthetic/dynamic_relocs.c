@@ -56,6 +56,21 @@ void visit_dynamic_relocs(const Link *link, Worker *worker, const InputSection *
     walk_section(link, worker, section, visit, context);
 }
 
+void forget_dynamic_relocs(const Link *link, Worker *worker, InputSection *section)
+{
+    InputFile *file = link->files[section->file];
+    const ElfReloc *relocs = section_relocs(link, worker, section, section->data, section->size);
+    uint32_t relative = 0, symbolic = 0;
+    for (uint32_t i = 0; i < section->reloc_count; i++) {
+        AddressAction action = action_for(link, file, section, &relocs[i]);
+        relative += action == ACTION_RELATIVE;
+        symbolic += action == ACTION_SYMBOLIC;
+    }
+    file->relative_relocs -= relative;
+    file->symbolic_relocs -= symbolic;
+    section->has_dynamic_relocs = false;
+}
+
 // ---- Packing ----
 
 // Constructor lists may be reversed after they are counted, and code may shrink, so neither is packed.

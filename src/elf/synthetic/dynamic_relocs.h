@@ -33,6 +33,9 @@ void clear_relocated_words(const Link *link, Worker *worker, const InputSection 
 uint64_t pack_offsets(const Link *link, uint64_t address, const uint64_t *offsets, uint64_t count,
                       uint8_t *to);
 
+// Undoes the scan's count, for a section that leaves the link after it. One thread to a file.
+void forget_dynamic_relocs(const Link *link, Worker *worker, InputSection *section);
+
 // Sets the file's three shares. Any thread.
 void tally_dynamic_relocs(const Link *link, Worker *worker, const InputFile *file);
 

@@ -142,7 +142,7 @@ static bool keeps_local(const Link *link, const InputFile *file, uint32_t index,
     if (elf_symbol_type(symbol) == STT_SECTION || !symbol->name)
         return false;
     const InputSection *section = symbol_section(link, file, index);
-    if (section ? !section_is_live(section) : symbol->section != SHN_ABS)
+    if (section ? !section_has_address(section) : symbol->section != SHN_ABS)
         return false;
     DiscardMode discard = link->options->discard;
     if (UNLIKELY(needed) && (needed[index] || discard == DISCARD_ALL))

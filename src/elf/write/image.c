@@ -24,6 +24,37 @@ OutputSection *append_output_section(Link *link, const char *name, uint32_t type
     return output;
 }
 
+static uint64_t end_of_segments(const Link *link)
+{
+    uint64_t end =
+        elf_header_size(link->form) + (uint64_t)link->segments.count * elf_segment_size(link->form);
+    VEC_EACH (segment, &link->segments)
+        if (segment->file_size)
+            end = max_u64(end, segment->offset + segment->file_size);
+    return end;
+}
+
+bool lies_after_segments(const Link *link, const OutputSection *output)
+{
+    return !(output->flags & SHF_ALLOC) && output->file_offset >= end_of_segments(link);
+}
+
+void repack_unloaded_sections(Link *link)
+{
+    uint64_t end = end_of_segments(link);
+    VEC_EACH (output, &link->outputs)
+        if (!lies_after_segments(link, *output) && (*output)->type != SHT_NOBITS)
+            end = max_u64(end, (*output)->file_offset + (*output)->size);
+    VEC_EACH (entry, &link->outputs) {
+        OutputSection *output = *entry;
+        if (lies_after_segments(link, output)) {
+            output->file_offset = align_up(end, max_u64(output->alignment, 1));
+            end = output->file_offset + (output->type == SHT_NOBITS ? 0 : output->size);
+        }
+    }
+    link->contents_end = end;
+}
+
 // The null symbol and the empty name are zeros, which a gap between parts is anyway.
 static void add_symbol_table(Link *link, PartList *parts)
 {

@@ -10,5 +10,10 @@ uint64_t plan_elf_image(Link *link, PartList *parts);
 OutputSection *append_output_section(Link *link, const char *name, uint32_t type, uint64_t size,
                                      uint64_t alignment, uint64_t entry_size);
 
+// Whether the section can move in the file, since no segment covers or follows it.
+bool lies_after_segments(const Link *link, const OutputSection *output);
+// Lays those sections end to end again, after some have changed in size or left.
+void repack_unloaded_sections(Link *link);
+
 // Warns if there is none.
 uint64_t entry_address(Link *link);

@@ -271,10 +271,24 @@ static const InputSection *next_generated_section(const Link *link, const Output
     return next;
 }
 
+static void add_pieces(Link *link, PartList *parts, const OutputSection *output)
+{
+    uint64_t offset = output->file_offset;
+    VEC_EACH (piece, &output->pieces) {
+        for (size_t done = 0; done < piece->size; done += PART_SIZE)
+            add_bytes(link, parts, offset + done, piece->data + done, min_u64(PART_SIZE, piece->size - done));
+        offset += piece->size;
+    }
+}
+
 void add_output_section(Link *link, PartList *parts, const OutputSection *output)
 {
     if (output->type == SHT_NOBITS)
         return;
+    if (output->pieces.count) {
+        add_pieces(link, parts, output);
+        return;
+    }
     uint64_t cursor = 0;
     for (const InputSection *section; (section = next_generated_section(link, output, cursor));) {
         add_members(link, parts, output, cursor, section->offset);

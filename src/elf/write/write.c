@@ -3,11 +3,16 @@
 #include "base/output_file.h"
 #include "base/pool.h"
 #include "base/sort.h"
+#include "elf/debug/compress.h"
+#include "elf/debug/indexes.h"
+#include "elf/debug/separate.h"
 #include "elf/report/budget.h"
 #include "elf/synthetic/build_id.h"
 #include "elf/synthetic/internal.h"
 #include "elf/write/flat.h"
 #include "elf/write/image.h"
+
+#include <zlib.h>
 
 // A longer gap is not part of any block, so that it can be a hole in the file.
 #define LONGEST_GAP_IN_BLOCK (64 * KIB)
@@ -15,11 +20,13 @@
 typedef struct {
     uint64_t offset, size;
     uint32_t first_part, part_count; // a block with no parts is all zeros
+    uint32_t checksum;
 } Block;
 
 typedef struct {
     const Link *link;
     const PartList *parts;
+    Destination *destination;
     VEC(Block) blocks;
     OutputFile file;
     Digest *digests;  // by block; null if no build ID is hashed
@@ -62,7 +69,7 @@ static bool plan_blocks(Link *link, Writer *writer, uint64_t size)
 
 static void write_gap(Writer *writer, Worker *worker, const Block *block)
 {
-    if (writer->file.is_zeroed)
+    if (writer->file.is_zeroed || !writer->destination->path)
         return;
     uint8_t *zeros =
         memset(scratch_get(&worker->arena, &writer->buffers[worker->index], PART_SIZE), 0, PART_SIZE);
@@ -73,7 +80,7 @@ static void write_gap(Writer *writer, Worker *worker, const Block *block)
 static void write_block(void *context, Worker *worker, uint32_t index)
 {
     Writer *writer = context;
-    const Block *block = &writer->blocks.items[index];
+    Block *block = &writer->blocks.items[index];
     if (!block->part_count) {
         write_gap(writer, worker, block);
         return;
@@ -89,46 +96,88 @@ static void write_block(void *context, Worker *worker, uint32_t index)
     }
     if (writer->digests)
         writer->digests[index] = build_id_digest(writer->link->options->build_id, buffer, block->size);
-    output_write(&writer->file, block->offset, buffer, block->size);
+    if (writer->destination->wants_checksum)
+        block->checksum = (uint32_t)crc32_z(0, buffer, block->size);
+    if (writer->destination->path)
+        output_write(&writer->file, block->offset, buffer, block->size);
 }
 
-static void write_build_id(const Link *link, Writer *writer)
+// Without its two inversions a CRC is linear, so zeros, and bytes that replace zeros, need no reading.
+static void add_up_checksums(const Writer *writer)
 {
+    uLong checksum = 0;
+    VEC_EACH (block, &writer->blocks)
+        checksum = block->part_count ? crc32_combine(checksum, block->checksum, (z_off_t)block->size)
+                                     : crc32_combine(checksum ^ UINT32_MAX, UINT32_MAX, (z_off_t)block->size);
+    writer->destination->checksum = (uint32_t)checksum;
+}
+
+static void write_build_id(const Link *link, Writer *writer, uint64_t file_size)
+{
+    Destination *destination = writer->destination;
     const InputSection *note = link_synthetic(link, SYNTHETIC_BUILD_ID);
     BuildIdKind kind = link->options->build_id;
-    Digest id = build_id_digest(kind, writer->digests, writer->blocks.count * sizeof(Digest));
-    output_write(&writer->file,
-                 link->outputs.items[note->output]->file_offset + note->offset + BUILD_ID_OFFSET, id.bytes,
-                 build_id_digest_size(kind));
+    size_t count = writer->blocks.count, size = build_id_digest_size(kind);
+    if (destination->extends_id)
+        writer->digests[count++] = destination->id;
+    if (!destination->has_id)
+        destination->id = build_id_digest(kind, writer->digests, count * sizeof(Digest));
+    uint64_t offset =
+        destination->image->outputs.items[note->output]->file_offset + note->offset + BUILD_ID_OFFSET;
+    if (destination->path)
+        output_write(&writer->file, offset, destination->id.bytes, size);
+    if (destination->wants_checksum)
+        destination->checksum ^=
+            (uint32_t)crc32_combine(crc32_z(UINT32_MAX, destination->id.bytes, size) ^ UINT32_MAX, 0,
+                                    (z_off_t)(file_size - offset - size));
 }
 
-bool write_parts(Link *link, PartList *parts, uint64_t size)
+bool write_parts_to(Link *link, PartList *parts, uint64_t size, Destination *destination)
 {
     const Options *options = link->options;
     Worker *worker = link->worker;
-    Writer writer = {link, parts, .buffers = NEW_ARRAY(link->arena, Scratch, worker->runtime->worker_count)};
+    Writer writer = {link, parts, destination,
+                     .buffers = NEW_ARRAY(link->arena, Scratch, worker->runtime->worker_count)};
     sort_stable(link->arena, parts->items, parts->count, sizeof(Part), compare_parts, NULL);
     if (!link->form.is_64 && size > UINT32_MAX)
         return diag_error(worker, 0, "the output would be over 4 GiB, which 32-bit ELF cannot hold");
-    if (!check_size_budgets(link, size) || !plan_blocks(link, &writer, size) ||
-        !output_open(worker, &writer.file, options->output, size, options->kind != OUTPUT_RELOCATABLE))
+    if (!plan_blocks(link, &writer, size) ||
+        (destination->path &&
+         !output_open(worker, &writer.file, destination->path, size, destination->is_executable)))
         return false;
-    const OutputSection *note = link->outputs.items[synthetic_output_index(link, SYNTHETIC_BUILD_ID)];
-    if (note->index && note->type != SHT_NOBITS && build_id_digest_size(options->build_id))
-        writer.digests = NEW_ARRAY(link->arena, Digest, writer.blocks.count);
+    const OutputSection *note =
+        destination->image->outputs.items[synthetic_output_index(link, SYNTHETIC_BUILD_ID)];
+    bool has_build_id = note->index && note->type != SHT_NOBITS && build_id_digest_size(options->build_id);
+    if (has_build_id && !destination->has_id)
+        writer.digests = NEW_ARRAY(link->arena, Digest, (size_t)writer.blocks.count + 1);
 
     parallel_for(worker, "write", writer.blocks.count, write_block, &writer);
     if (!diag_checkpoint(worker) || (link->slots && link->slots->relaxed_too_far))
         return false;
-    if (writer.digests)
-        write_build_id(link, &writer);
-    return output_commit(worker, &writer.file);
+    if (destination->wants_checksum)
+        add_up_checksums(&writer);
+    if (has_build_id)
+        write_build_id(link, &writer, size);
+    return !destination->path || output_commit(worker, &writer.file);
+}
+
+bool write_parts(Link *link, PartList *parts, uint64_t size)
+{
+    return check_size_budgets(link, size) &&
+           write_parts_to(link, parts, size,
+                          &(Destination){link->options->output, link, !link_is_relocatable(link)});
 }
 
 bool write_output(Link *link)
 {
+    if (link->format != FORMAT_ELF && link->options->separate_debug_file)
+        return diag_error(link->worker, 0, "--separate-debug-file needs an ELF output");
     if (link->format != FORMAT_ELF)
         return write_flat_output(link);
+    if (!add_debug_indexes(link) || !compress_debug_sections(link))
+        return false;
+    if (link->options->separate_debug_file)
+        return write_with_separate_debug_file(link);
     PartList parts = {0};
     uint64_t size = plan_elf_image(link, &parts);
     return diag_checkpoint(link->worker) && write_parts(link, &parts, size);

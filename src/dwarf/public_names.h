@@ -1,0 +1,16 @@
+// Finds the names that GDB would look up in an index, by reading the entries of units that have no list
+// of them. A name is qualified by its namespaces and classes, and has no parameters.
+#pragma once
+
+#include "dwarf/gdb_index.h"
+#include "dwarf/unit.h"
+
+// One thread's working memory.
+typedef struct NameScanner NameScanner;
+
+NameScanner *name_scanner_new(Arena *arena);
+
+// Adds a unit to those to scan, as the source's unit `index`. They lie in one section, in rising order.
+void name_scanner_add_unit(NameScanner *scanner, const DwarfUnit *unit, uint32_t index);
+// Adds the names of those units to the source, and forgets the units. Returns false at damage.
+bool name_scanner_run(NameScanner *scanner, IndexSource *source);

@@ -1,0 +1,170 @@
+// A compiler may list the symbols whose addresses matter, in an SHT_LLVM_ADDRSIG section. Without that
+// list all of an object's data counts, and its relocations show which functions it does more than call.
+#include "elf/optimize/significance.h"
+
+#include "base/pool.h"
+#include "base/reader.h"
+#include "elf/input/contents.h"
+#include "elf/reloc/reloc.h"
+#include "elf/resolve/resolve.h"
+#include "elf/resolve/symbols.h"
+
+typedef struct {
+    const Link *link;
+    SectionNumbers numbers;
+    bool *sections;        // by number; only a file's own task writes them
+    _Atomic bool *globals; // by SymbolId
+    Bytes *tables;         // by position in link->objects; `data` is null if there is none
+    bool covers_code, covers_data;
+} Search;
+
+static void mark_section(const Search *search, const InputSection *section)
+{
+    if (section && (section->flags & SHF_EXECINSTR ? search->covers_code : search->covers_data))
+        search->sections[section_number(search->link, search->numbers, section)] = true;
+}
+
+static void mark_symbol(const Search *search, const InputFile *file, uint64_t index)
+{
+    if (index < file->first_global) {
+        mark_section(search, symbol_section(search->link, file, (uint32_t)index));
+    } else if (index < file->symbol_count) {
+        _Atomic bool *flag = &search->globals[file_global(file, (uint32_t)index)];
+        if (!RELAXED(*flag))
+            atomic_store_explicit(flag, true, memory_order_relaxed);
+    }
+}
+
+// Tools that renumber symbols without knowing the table leave its sh_link zero. Compilers put it among
+// the last few sections.
+static Bytes find_table(const InputFile *file)
+{
+    enum { SECTIONS_AFTER_TABLE = 8 };
+    for (uint32_t i = file->header_count; i-- && file->header_count - i <= SECTIONS_AFTER_TABLE;) {
+        const ElfSection *header = &file->headers[i];
+        if (header->type == SHT_LLVM_ADDRSIG && header->link &&
+            range_fits(header->offset, header->size, file->bytes.size))
+            return (Bytes){file->bytes.data + header->offset, header->size};
+    }
+    return (Bytes){0};
+}
+
+// Elsewhere, the relocation of a call may also be used to take an address.
+static bool has_distinct_calls(const Target *target)
+{
+    return target->machine == EM_X86_64 || target->machine == EM_386 || target->machine == EM_AARCH64 ||
+           target->machine == EM_RISCV;
+}
+
+static void mark_taken_addresses(const Search *search, Worker *worker, const InputFile *file)
+{
+    const Link *link = search->link;
+    for (uint32_t i = 0; i < file->section_count; i++) {
+        const InputSection *section = &file->sections[i];
+        if (!section_is_live(section) || !(section->flags & SHF_ALLOC) || section->kind != SECTION_REGULAR)
+            continue;
+        bool may_call = (section->flags & SHF_EXECINSTR) && has_distinct_calls(link->target);
+        const ElfReloc *relocs = section_relocs(link, worker, section, section->data, section->size);
+        for (uint32_t j = 0; j < section->reloc_count; j++)
+            if (!may_call || reloc_spec(link->target->relocs, relocs[j].type)->term != TERM_CALL)
+                mark_symbol(search, file, relocs[j].symbol);
+    }
+    // Code can take the address of a local symbol in its own section with no relocation.
+    for (uint32_t i = 1; i < file->first_global; i++)
+        if (elf_symbol_type(&file->symbols[i]) == STT_FUNC)
+            mark_symbol(search, file, i);
+}
+
+static void mark_references(void *context, Worker *worker, uint32_t position)
+{
+    const Search *search = context;
+    const InputFile *file = search->link->objects.items[position];
+    if (file->kind != FILE_OBJECT)
+        return;
+    if (!search->tables[position].data) {
+        mark_taken_addresses(search, worker, file);
+        return;
+    }
+    for (Reader reader = reader_over(search->tables[position], false); reader.left;)
+        mark_symbol(search, file, read_uleb128(&reader));
+}
+
+// For --icf=all. An object with no table may compare the address of any data that it names.
+static void mark_data_references(void *context, Worker *worker, uint32_t position)
+{
+    const Search *search = context;
+    const InputFile *file = search->link->objects.items[position];
+    if (search->tables[position].data)
+        mark_references(context, worker, position);
+    else if (file->kind == FILE_OBJECT)
+        for (uint32_t i = file->first_global; i < file->symbol_count; i++)
+            mark_symbol(search, file, i);
+}
+
+static void mark_definitions(void *context, Worker *worker, uint32_t position)
+{
+    (void)worker;
+    const Search *search = context;
+    const Link *link = search->link;
+    const InputFile *file = link->objects.items[position];
+    for (uint32_t i = 0; file->kind == FILE_OBJECT && i < file->owned_count; i++) {
+        const OwnedSymbol *owned = &file->owned[i];
+        if (RELAXED(search->globals[owned->id]) || (RELAXED(link->bindings[owned->id].flags) & IS_EXPORTED))
+            mark_section(search, symbol_section(link, file, owned->index));
+    }
+}
+
+static void mark_unlisted_data(void *context, Worker *worker, uint32_t position)
+{
+    (void)worker;
+    const Search *search = context;
+    const InputFile *file = search->link->objects.items[position];
+    if (search->tables[position].data)
+        return;
+    for (uint32_t i = 0; i < file->section_count; i++)
+        if (!(file->sections[i].flags & SHF_EXECINSTR))
+            search->sections[search->numbers.first[file->id] + i] = true;
+}
+
+static void mark_kept_unique(Link *link, const Search *search)
+{
+    VEC_EACH (name, &link->options->keep_unique) {
+        SymbolId id = symbol_find(link, *name);
+        const InputSection *section = link->defining_sections[id];
+        if (section)
+            search->sections[section_number(link, search->numbers, section)] = true;
+        else if (!id)
+            diag_warning(link->worker, 0, "--keep-unique: there is no global symbol '%s'", *name);
+    }
+}
+
+const bool *find_significant_sections(Link *link, SectionNumbers numbers)
+{
+    const Options *options = link->options;
+    uint32_t count = link->objects.count;
+    Search search = {link,
+                     numbers,
+                     NEW_ARRAY(link->arena, bool, numbers.count),
+                     NEW_ARRAY(link->arena, _Atomic bool, link->names.limit),
+                     NEW_ARRAY(link->arena, Bytes, count),
+                     options->icf == ICF_SAFE && !options->ignore_function_address_equality,
+                     !options->ignore_data_address_equality};
+    bool has_tables = false;
+    for (uint32_t i = 0; i < count; i++) {
+        if (link->objects.items[i]->kind == FILE_OBJECT)
+            search.tables[i] = find_table(link->objects.items[i]);
+        has_tables |= search.tables[i].data != NULL;
+    }
+    if (search.covers_data)
+        parallel_for(link->worker, "unlisted data", count, mark_unlisted_data, &search);
+    if (search.covers_code || (search.covers_data && has_tables)) {
+        parallel_for(link->worker, "significant references", count,
+                     search.covers_code ? mark_references : mark_data_references, &search);
+        // A script may compute with any symbol that it names.
+        VEC_EACH (id, &link->resolver->kept)
+            search.globals[*id] = true;
+        parallel_for(link->worker, "significant definitions", count, mark_definitions, &search);
+    }
+    mark_kept_unique(link, &search);
+    return search.sections;
+}

@@ -1,0 +1,67 @@
+# tags: slow threaded
+# GDB finds every kind of name, and every address, through the index alone, however the objects were made.
+veld_only
+native_only
+needs gdb clang-22
+cat >shapes.cc <<'END'
+namespace outer { namespace { int hidden(int n) { return n * 3; } }
+struct Shape { struct Corner { int x; } corner; static int count; int area(); enum Colour { RED, BLUE } colour; };
+enum class Size { SMALL, LARGE } size;
+typedef Shape Figure;
+int Shape::count = 4;
+int Shape::area() { return hidden(corner.x + count); }
+}
+extern "C" int area() { outer::Figure figure = {}; return figure.area(); }
+int unused() { return 1; }
+END
+cat >plain.c <<'END'
+struct point { int x; } origin;
+enum { ANSWER = 42 } answer;
+static int helper(void) { return origin.x + answer; }
+int value(void) { return helper(); }
+END
+compile main.c -fPIE <<<'int area(void), value(void); int main(void) { return area() + value() - 12; }'
+
+# Each question starts afresh, since an earlier answer may have read the unit.
+check() {
+    link_c exe main.o plain.o shapes.o -Wl,--gdb-index,--gc-sections "$@"
+    prints '' ./exe
+    lacks debug_gnu_pub readelf -S exe
+    local question commands=()
+    for question in 'whatis outer::Shape::area' 'p sizeof(struct outer::Shape::Corner)' 'p sizeof(outer::Shape::count)' \
+        "info line 'outer::(anonymous namespace)::hidden'" 'whatis outer::Figure' 'p (int)outer::Shape::BLUE' \
+        'ptype struct point' 'p (int)ANSWER' 'whatis helper' "info line *$(address_of exe value)" 'maint print objfiles'; do
+        commands+=(-ex 'symbol-file' -ex 'symbol-file exe' -ex 'set language c++' -ex "$question")
+    done
+    succeeds gdb -nx -batch "${commands[@]}"
+    says 'int (outer::Shape * const)' '1 = 4' '2 = 4' 'Line 1 of "shapes.cc"' 'type = outer::Shape' '3 = 1' 'int x;' '4 = 42' \
+        'type = int (void)' 'Line 4 of "plain.c"' '.gdb_index: version'
+    lacks '^0+ ' readelf --debug-dump=gdb_index exe
+}
+read -ra common <<<"$TARGET_FLAGS -g -fPIE -ffunction-sections -c"
+gcc "${common[@]}" -gdwarf-4 -gz plain.c
+gcc "${common[@]}" -fdebug-types-section shapes.cc
+check -Wl,--compress-debug-sections=zlib
+clang-22 "${common[@]}" plain.c shapes.cc
+check
+gcc "${common[@]}" -ggnu-pubnames -gsplit-dwarf plain.c
+gcc "${common[@]}" -ggnu-pubnames -gdwarf-4 -fdebug-types-section shapes.cc
+check
+link_c threaded main.o plain.o shapes.o -Wl,--gdb-index,--gc-sections,--threads=4
+same_bytes exe threaded
+gcc "${common[@]}" -gdwarf-2 -gstrict-dwarf -fno-function-sections plain.c
+if on_target x86_64; then gcc "${common[@]}" -ggnu-pubnames -gdwarf64 shapes.cc; fi
+ld -r plain.o shapes.o -o both.o
+mv both.o shapes.o
+compile plain.s </dev/null
+check
+
+link_c undone main.o shapes.o -Wl,--gdb-index,--no-gdb-index
+lacks gdb_index readelf -S undone
+fails ld -r --gdb-index shapes.o -o partial.o
+says '-r cannot be used with --gdb-index'
+printf '.section .debug_info,""\n.long 7, 99, 0\n' | compile strange.s
+has 'strange.o: .* no .gdb_index is written' link_c exe main.o shapes.o strange.o -Wl,--gdb-index
+lacks gdb_index readelf -S exe
+gcc "${common[@]}" shapes.cc
+damage shapes.o -e area --gdb-index --unresolved-symbols=ignore-all
