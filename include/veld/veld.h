@@ -145,6 +145,10 @@ typedef struct veld_host {
     // argv[0] is its path, and `argv` ends in a null. If `quiet`, what the tool prints is to be dropped.
     // Returns its exit status, 128 plus the signal that ended it, or minus errno if it did not start.
     int (*run_tool)(void *context, const char *const *argv, int quiet);
+
+    // Called before a compiler's LTO plugin is loaded, which starts jobs of its own. Setting it also allows
+    // the options with which LLVM's plugin ends the process, such as --thinlto-index-only.
+    void (*plugin_starting)(void *context);
 } veld_host;
 
 enum {

@@ -47,7 +47,8 @@ bool request_accept(Worker *worker, const veld_link_options *options, Job *job)
         job->argument_count++;
     if (!job->link.program)
         job->link.program = "veld";
-    worker->runtime->host = (RuntimeHost){job->host.context, job->host.progress, job->host.run_parallel};
+    worker->runtime->host = (RuntimeHost){job->host.context, job->host.progress, job->host.run_parallel,
+                                          .plugin_starting = job->host.plugin_starting};
     return true;
 }
 

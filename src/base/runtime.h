@@ -28,6 +28,7 @@ typedef struct {
     void *context;
     int (*progress)(void *context, const char *stage);
     void (*run_parallel)(void *context, unsigned count, void (*work)(void *job, unsigned index), void *job);
+    void (*plugin_starting)(void *context);
 } RuntimeHost;
 
 struct Runtime {

@@ -7,6 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+// What the child sends that is no exit status.
+#define RELEASE_TOKENS 0xff
+
 // Such a path can mean one of this process's descriptors. /dev/shm holds plain files.
 static bool is_special(const char *path)
 {
@@ -40,12 +43,25 @@ void fork_start(Fork *split)
         *split = (Fork){.in_child = child == 0, .child = child, .pipe_end = ends[child == 0]};
 }
 
-int fork_wait(const Fork *split)
+static void send_byte(int descriptor, uint8_t byte)
+{
+    while (write(descriptor, &byte, 1) < 0 && errno == EINTR)
+        continue;
+}
+
+void fork_release_tokens(const Fork *split)
+{
+    send_byte(split->pipe_end, RELEASE_TOKENS);
+}
+
+int fork_wait(const Fork *split, Jobserver *jobserver)
 {
     uint8_t reported;
     ssize_t got;
-    while ((got = read(split->pipe_end, &reported, 1)) < 0 && errno == EINTR)
-        continue;
+    while ((got = read(split->pipe_end, &reported, 1)) < 0 ? errno == EINTR
+                                                           : got && reported == RELEASE_TOKENS)
+        if (got > 0)
+            jobserver_give_back(jobserver);
     if (got == 1)
         return reported;
     int status;
@@ -63,7 +79,5 @@ void fork_report(const Fork *split, int status)
         close(STDOUT_FILENO);
         close(STDERR_FILENO);
     }
-    uint8_t byte = (uint8_t)status;
-    while (write(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
-        continue;
+    send_byte(STDIN_FILENO, (uint8_t)status);
 }

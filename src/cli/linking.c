@@ -3,6 +3,7 @@
 #include "api/result.h"
 #include "base/cpus.h"
 #include "cli/fork.h"
+#include "cli/plugin_exit.h"
 #include "cli/print.h"
 #include "cli/sanitizer.h"
 #include "cli/signals.h"
@@ -51,11 +52,21 @@ static unsigned choose_thread_count(void *context, unsigned useful)
     sigprocmask(SIG_SETMASK, &before, NULL);
 
     if (process->split.child) {
-        int status = fork_wait(&process->split);
+        int status = fork_wait(&process->split, &process->jobserver);
         jobserver_give_back(&process->jobserver);
         _exit(status);
     }
     return threads;
+}
+
+// Our threads are idle while the compiler runs, and gcc's jobs want the tokens.
+static void plugin_starting(void *context)
+{
+    Process *process = context;
+    jobserver_give_back(&process->jobserver);
+    if (process->split.in_child)
+        fork_release_tokens(&process->split);
+    print_results_if_plugin_exits(&process->result->runtime, &process->result->options);
 }
 
 static bool add_subcommands_to_help(Worker *worker, void *context)
@@ -88,8 +99,12 @@ int link_and_exit(veld_link_options options)
     // Static, because signal handlers use it until the process is gone.
     static Process process;
     process.program = options.program ? options.program : "";
-    veld_host host = {sizeof host, &process, .progress = note_stage, .thread_count = choose_thread_count,
-                      .run_tool = run_outside_tool};
+    veld_host host = {sizeof host,
+                      &process,
+                      .progress = note_stage,
+                      .thread_count = choose_thread_count,
+                      .run_tool = run_outside_tool,
+                      .plugin_starting = plugin_starting};
     options.host = &host;
     options.environment = (const char *const *)environ;
     veld_status outcome = veld_link(&options, &process.result);

@@ -5,6 +5,7 @@
 #include "elf/debug/indexes.h"
 #include "elf/input/inputs.h"
 #include "elf/layout/layout.h"
+#include "elf/lto/lto.h"
 #include "elf/optimize/fold.h"
 #include "elf/optimize/order.h"
 #include "elf/relocatable/object.h"
@@ -135,7 +136,7 @@ static GotRelaxation first_got_relaxation(const Options *options)
 
 static bool link_with_retries(Worker *worker, void *context)
 {
-    const Link *blank = context;
+    Link *blank = context;
     const Options *options = blank->options;
     uint32_t printed = worker->runtime->printed.count;
     uint64_t room = 0;
@@ -149,6 +150,10 @@ static bool link_with_retries(Worker *worker, void *context)
         if (linked && options->stats)
             print_stats(link);
         bool relaxed_too_far = link->slots && link->slots->relaxed_too_far;
+        if (!linked && lto_begin_second_pass(link, blank)) {
+            forget_attempt(worker->runtime, printed);
+            return link_with_retries(worker, blank);
+        }
         if (linked || worker->runtime->error_count || (!relaxed_too_far && link->android_reloc_room == room))
             return linked;
         level += relaxed_too_far;
@@ -175,10 +180,15 @@ bool elf_link(Worker *worker, const Options *options, const LinkHost *host)
     runtime->fatal_warnings = options->fatal_warnings;
     runtime->no_warnings = options->no_warnings;
     bool only_prints = options->verbose && !options->inputs.count;
-    Link blank = {options, host, worker, &worker->arena,
+    Link blank = {options,
+                  host,
+                  worker,
+                  &worker->arena,
+                  .lto = lto_new(&worker->arena),
                   .is_pic = options->kind == OUTPUT_PIE || options->kind == OUTPUT_SHARED};
     bool linked = only_prints || (refuse_unbuilt_options(worker, options) && diag_checkpoint(worker) &&
                                   runtime_guard(worker, link_with_retries, &blank));
+    lto_finish(blank.lto);
     runtime_discard_output(runtime);
     if (options->verbose)
         print_default_script(worker, options);

@@ -355,6 +355,10 @@ static bool apply_value(const Use *use)
         if (!parse_size_budgets(arena, value, &options->size_budgets))
             bad_value(use, "a list such as file=2M,.text=500000");
         return true;
+    case ACTION_LLVM_OPTION:
+        VEC_PUSH(arena, &options->llvm_options,
+                 value ? arena_format(arena, "%s=%s", use->option->name, value) : use->option->name);
+        return true;
     case ACTION_GIVEN_BUILD_ID:
         read_build_id(use);
         return true;

@@ -94,7 +94,10 @@ typedef struct {
     const char *default_script; // -dT
     const char *plugin;
     TextList plugin_options;
-    bool nostdlib;               // ignore SEARCH_DIR
+    TextList llvm_options;  // lld's options for LTO, as NAME or NAME=VALUE
+    Choice fat_lto_objects; // whether to use the bitcode in LLVM's fat objects; by default, if there is a
+                            // -plugin
+    bool nostdlib;          // ignore SEARCH_DIR
     TextList late_library_paths; // -Y; they end up in `library_paths`
     TextList input_remaps, input_remap_files;
     bool warn_search_mismatch, accept_unknown_arch;

@@ -5,4 +5,5 @@ has ' F \.text' cat symbols
 # Constant tables of pointers are in .data.rel.ro, which is read-only once it has been relocated.
 awk '/file format/ { member = $1 }
      /[ \t](\.t?data|\.t?bss|\*COM\*)[^ \t]*\t/ && !/\.data\.rel\.ro/ && !/ d  / { print member, $NF }' symbols >writable
-same '' "$(<writable)"
+# The exception: an LTO plugin calls back with no context, so links take turns at it.
+same 'plugin.c.o: process_plugin' "$(<writable)"

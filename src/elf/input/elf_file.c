@@ -84,8 +84,7 @@ bool elf_read_headers(const Link *link, Worker *worker, InputFile *file, unsigne
 {
     ElfForm form;
     ElfHeader header;
-    if (classify_content(file->bytes) == CONTENT_BITCODE)
-        return file_error(worker, file, "is LLVM bitcode, and link-time optimisation (LTO) is not built yet");
+
     if (!bytes_start_with(file->bytes, ELFMAG))
         return file_error(worker, file, "unknown file type: not an ELF object");
     if (!elf_peek_header(file->bytes, &form, &header))

@@ -8,6 +8,7 @@
 #include "elf/input/remap.h"
 #include "elf/input/search.h"
 #include "elf/input/shared.h"
+#include "elf/lto/lto.h"
 #include "elf/target.h"
 #include "script/script.h"
 
@@ -45,6 +46,11 @@ static OpenedPath *remember_path(Link *link, const char *path)
     if (!*known) {
         OpenedPath *opened = NEW(link->arena, OpenedPath);
         opened->file.path = path;
+        // Both passes must see the same bytes, and a pipe can be read only once.
+        const OpenedPath *earlier = UNLIKELY(link->used_lto) ? lto_opened_before(link, path) : NULL;
+        if (earlier)
+            *opened =
+                (OpenedPath){.file = earlier->file, .error = earlier->error, .is_opened = earlier->is_opened};
         VEC_PUSH(link->arena, &link->inputs->opened, opened);
         *known = opened;
     }

@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "elf/input/elf_file.h"
 #include "elf/input/search.h"
+#include "elf/lto/lto.h"
 #include "elf/target.h"
 
 // Below this much input for each, a further thread costs more than it saves.
@@ -36,6 +37,18 @@ static void list_all_members(Worker *worker, const Archive *archive, uint64_t or
             VEC_PUSH(&worker->arena, offsets, offset);
 }
 
+// An `ar` that cannot read IR lists only a marker for gcc's, and nothing for LLVM's.
+static bool index_misses_ir(Worker *worker, const Archive *archive, uint64_t order)
+{
+    if (bytes_start_with(archive->index_names, "__gnu_lto_"))
+        return true;
+    ArchiveMember first;
+    return archive->first_member < archive->file.bytes.size &&
+           (!archive->index_count || archive_index_offset(archive, 0) > archive->first_member) &&
+           archive_load_member(worker, archive, archive->first_member, order, &first) &&
+           classify_content(first.bytes) == CONTENT_BITCODE;
+}
+
 static void list_members(void *context, Worker *worker, uint32_t index)
 {
     const Link *link = context;
@@ -46,8 +59,9 @@ static void list_members(void *context, Worker *worker, uint32_t index)
     if (!elf_matches_target(link, first_elf_member(worker, archive)))
         diag_error(worker, index, "%s is incompatible with %s", archive->file.path, link->target->emulation);
     OffsetList offsets = {0};
-    input->uses_index =
-        archive->has_index && !input->state.whole_archive && list_indexed_members(worker, archive, &offsets);
+    input->uses_index = archive->has_index && !input->state.whole_archive &&
+                        !index_misses_ir(worker, archive, index) &&
+                        list_indexed_members(worker, archive, &offsets);
     if (!input->uses_index)
         list_all_members(worker, archive, index, &offsets);
     input->member_offsets = offsets.items;
@@ -57,6 +71,8 @@ static void list_members(void *context, Worker *worker, uint32_t index)
 bool inputs_number_files(Link *link)
 {
     Inputs *inputs = link->inputs;
+    if (link->used_lto)
+        lto_insert_objects(link);
     inputs_start_threads(link, inputs->weight / BYTES_PER_THREAD);
     parallel_for(link->worker, "list members", inputs->list.count, list_members, link);
 

@@ -66,12 +66,24 @@ static bool is_debug_name(const char *name)
            same_text(name, ".line") || starts_with(name, ".gnu.debuglto_");
 }
 
+// Returns whether the section is IR that is to be left out. -r passes on that of an object with nothing else.
+static bool note_ir(SectionReader *reader, const char *name)
+{
+    InputFile *file = reader->file;
+    bool is_llvm = same_text(name, ".llvm.lto"), is_ir = is_llvm || starts_with(name, ".gnu.lto_");
+    if (!file->ir && (is_ir || starts_with(name, ".gnu.offload_lto_")))
+        file->ir = is_llvm ? IR_LLVM_FAT : IR_GCC_FAT;
+    return is_ir && !(file->ir == IR_GCC_SLIM && link_is_relocatable(reader->link));
+}
+
 // Handles the sections that speak to the linker. Returns whether this was one.
 static bool consume_directive(SectionReader *reader, uint32_t index, const char *name)
 {
     InputFile *file = reader->file;
-    if (name[0] != '.' || (name[1] != 'n' && name[1] != 'g'))
+    if (name[0] != '.' || (name[1] != 'n' && name[1] != 'g' && name[1] != 'l'))
         return false;
+    if (name[1] != 'n' && note_ir(reader, name))
+        return true;
     if (same_text(name, ".note.GNU-stack")) {
         file->wants_executable_stack |= (file->headers[index].flags & SHF_EXECINSTR) != 0;
         file->has_stack_note = true;

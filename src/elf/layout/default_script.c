@@ -210,7 +210,7 @@ static void write_unloaded(const ScriptWriter *writer)
                 "  /DISCARD/ : { *(.gnu_debuglink .gnu.lto_*) }\n");
 }
 
-// Other sections keep their names for the last link. The IR of some parts must not stand for the whole.
+// Other sections keep their names for the last link.
 static void write_object_sections(const ScriptWriter *writer)
 {
     static const char joined[][18] = {".text", ".rodata", ".data.rel.ro", ".data",
@@ -225,8 +225,7 @@ static void write_object_sections(const ScriptWriter *writer)
                     "  .rodata 0 : { *(.rodata) }\n"
                     "  .data 0 : { *(.data) }\n"
                     "  .bss 0 : { *(.bss) }\n");
-    put(writer, "  /DISCARD/ : { *(.gnu.lto_* .gnu.debuglto_* .llvm.lto) }\n"
-                "}\n");
+    put(writer, "}\n");
 }
 
 void write_default_sections(Arena *arena, const Options *options, const Target *target, TextBuffer *out)

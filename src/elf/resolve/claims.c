@@ -84,8 +84,7 @@ bool check_object_symbols(const Link *link, Worker *worker, InputFile *file)
         if (symbol_is_common(link, symbol) && !file->just_symbols) {
             file->common_count++;
             if (same_text(file_symbol_name(file, i), "__gnu_lto_slim"))
-                return file_error(worker, file,
-                                  "holds only GCC's IR, and link-time optimisation (LTO) is not built yet");
+                file->ir = IR_GCC_SLIM;
         } else if (symbol->section != SHN_ABS && symbol->section != SHN_XINDEX) {
             return file_error(worker, file, "damaged: symbol %s has an invalid section index",
                               file_symbol_name(file, i));

@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "elf/input/elf_file.h"
 #include "elf/input/object.h"
+#include "elf/lto/lto.h"
 #include "elf/resolve/claims.h"
 #include "elf/resolve/symbols.h"
 #include "elf/resolve/versioned.h"
@@ -30,11 +31,12 @@ static bool is_lazy(const Input *input)
                : input->role == ROLE_OBJECT && input->state.lazy && !input->state.whole_archive;
 }
 
-// Reads an object's headers, once. Null if it is damaged, or is some other file that an archive holds.
-static InputFile *open_object(Link *link, Worker *worker, FileId id)
+InputFile *resolver_open_object(Link *link, Worker *worker, FileId id)
 {
     if (link->resolver->opened[id])
         return link->resolver->opened[id];
+    if (UNLIKELY(link->used_lto) && lto_consumed(link, id))
+        return NULL;
     const Input *input = link->inputs->by_file[id];
     InputFile *file = NEW(&worker->arena, InputFile);
     *file = (InputFile){.id = id,
@@ -55,16 +57,20 @@ static InputFile *open_object(Link *link, Worker *worker, FileId id)
         if (is_lazy(input) && !input->uses_index && content != CONTENT_ELF && content != CONTENT_BITCODE)
             return NULL;
     }
-    if (!object_open(link, worker, file) || !check_object_symbols(link, worker, file))
+    if (UNLIKELY(classify_content(file->bytes) == CONTENT_BITCODE))
+        lto_open_bitcode(worker, file);
+    else if (!object_open(link, worker, file) || !check_object_symbols(link, worker, file))
         return NULL;
     return link->resolver->opened[id] = file;
 }
 
 static bool load_object(Link *link, Worker *worker, FileId id)
 {
-    InputFile *file = open_object(link, worker, id);
+    InputFile *file = resolver_open_object(link, worker, id);
     link->files[id] = file;
     if (!file || (!file->section_slots && !object_read_sections(link, worker, file)))
+        return true;
+    if (UNLIKELY(file->ir) && lto_defers_loading(link, file))
         return true;
     return claim_object(link, worker, file);
 }
@@ -83,14 +89,22 @@ static bool load_input_task(void *context, Worker *worker, uint32_t index)
         return offer_index(link, worker, input);
     if (!is_lazy(input))
         return load_object(link, worker, id);
-    const InputFile *file = open_object(link, worker, id);
-    return !file || offer_object(link, worker, file);
+    InputFile *file = resolver_open_object(link, worker, id);
+    const InputFile *offering = file && file->ir ? lto_symbols_to_offer(link, worker, file) : file;
+    return !offering || offer_object(link, worker, offering);
 }
 
 static bool load_member_task(void *context, Worker *worker, uint32_t index)
 {
     Link *link = context;
     return load_object(link, worker, link->resolver->round.items[index]);
+}
+
+static void run_round(Link *link, const char *name, InternTask task)
+{
+    interner_run(link->worker, &link->names, name, link->resolver->round.count, task, link);
+    if (link->resolver->has_ir && lto_claim_round(link))
+        interner_run(link->worker, &link->names, "load IR", link->resolver->round.count, task, link);
 }
 
 static void load_command_line(Link *link)
@@ -107,7 +121,7 @@ static void load_command_line(Link *link)
                                              : input->file->bytes.size / BYTES_PER_NAME;
     }
     interner_make_room(link->worker, &link->names, names);
-    interner_run(link->worker, &link->names, "load inputs", resolver->round.count, load_input_task, link);
+    run_round(link, "load inputs", load_input_task);
 }
 
 static bool needs_provider(const Symbol *symbol)
@@ -129,7 +143,8 @@ static bool provider_initialises_common(Link *link, const Symbol *symbol)
         claim_strength(RELAXED(symbol->definition)) != STRENGTH_COMMON ||
         link->resolver->is_queued[~RELAXED(symbol->provider)])
         return false;
-    const InputFile *file = open_object(link, link->worker, ~RELAXED(symbol->provider));
+    InputFile *member = resolver_open_object(link, link->worker, ~RELAXED(symbol->provider));
+    const InputFile *file = member && member->ir ? lto_symbols_of_member(link, member) : member;
     for (uint32_t i = file ? file->first_global : 0; file && i < file->symbol_count; i++) {
         const char *name = file_symbol_name(file, i);
         if (strncmp(name, symbol->name, symbol->length) == 0 && !name[symbol->length])
@@ -242,12 +257,19 @@ static void request_matching_symbols(Link *link, const char *pattern)
 
 bool resolve_symbols(Link *link)
 {
+    if (link->used_lto)
+        lto_prepare_resolver(link);
     load_command_line(link);
+    if (link->used_lto) {
+        lto_queue_members(link);
+        run_round(link, "load members", load_member_task);
+    }
     VEC_EACH (pattern, &link->options->undefined_globs)
         request_matching_symbols(link, *pattern);
-    while (diag_checkpoint(link->worker) && plan_round(link))
-        interner_run(link->worker, &link->names, "load members", link->resolver->round.count,
-                     load_member_task, link);
+    while (
+        diag_checkpoint(link->worker) &&
+        (plan_round(link) || (link->resolver->has_ir && lto_want_implicit_calls(link) && plan_round(link))))
+        run_round(link, "load members", load_member_task);
     if (!diag_checkpoint(link->worker))
         return false;
 
@@ -261,5 +283,5 @@ bool resolve_symbols(Link *link)
     link->is_dynamic = link->is_pic || link->libraries.count;
     if (link->resolver->has_versioned_references)
         resolve_versioned_references(link);
-    return true;
+    return !link->resolver->has_ir || lto_settle(link);
 }

@@ -21,12 +21,16 @@ struct Resolver {
     bool *is_queued;    // by FileId
     IndexList round;    // the files being loaded
     IndexList kept;     // symbols whose sections are roots
-    _Atomic bool has_versioned_references;
+    _Atomic bool has_versioned_references, has_ir;
     _Atomic bool has_lost_definitions, has_duplicates;
 };
 
 // Makes the symbol table and declares the names that options mention.
 void resolver_init(Link *link);
+
+// Reads an object's headers, once. Null if it is damaged, is some other file that an archive holds, or is IR
+// that has been compiled. Any thread, one to a file.
+InputFile *resolver_open_object(Link *link, Worker *worker, FileId id);
 
 // Loads files until nothing more is needed. Fills in link->files, objects and libraries.
 bool resolve_symbols(Link *link);

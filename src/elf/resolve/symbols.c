@@ -16,7 +16,7 @@ SymbolId symbol_declare(Link *link, const char *name, uint32_t facts)
     InternKey key = interner_key(&link->names, name, (uint32_t)strlen(name), 0);
     SymbolId id;
     link->names.reserved += interner_add(&link->names, link->worker, &key, 1, &id);
-    if (atomic_set_bits(&link_symbol(link, id)->facts, facts) & FACT_STRONG_REFERENCE)
+    if (atomic_set_bits(&link_symbol(link, id)->facts, facts | FACT_USED_OUTSIDE_IR) & FACT_STRONG_REFERENCE)
         VEC_PUSH(link->arena, &link->resolver->workers[0].wanted, id);
     return id;
 }

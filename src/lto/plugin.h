@@ -1,0 +1,53 @@
+// A compiler's LTO plugin, for a linker of any format: open it, offer it files, give each symbol of the
+// files that it claimed its fate, compile, and close it. All on worker 0. Failures are reported.
+//
+// Plugins keep their state in globals and call back with no context, so a process has one open plugin at a
+// time: plugin_open() waits for any other link to close its own.
+#pragma once
+
+#include "base/file.h"
+#include "lto/abi.h"
+
+typedef struct Plugin Plugin;
+
+typedef struct {
+    const char *path;
+    TextList options, wraps;
+    const char *output_path;
+    PluginOutput output_kind;
+} PluginSetup;
+
+// It lasts until the plugin is closed.
+typedef struct {
+    PluginFileView view;
+    bool is_claimed;
+    IrSymbolList symbols; // the linker sets each `fate`
+    bool is_linked;       // and this, unless it is an archive member that was not needed
+} IrFile;
+
+typedef struct {
+    Severity severity;
+    const char *text;
+} PluginMessage;
+
+typedef VEC(PluginMessage) PluginMessageList;
+
+// These are in the caller's memory, and outlive the plugin and its temporary files.
+typedef struct {
+    VEC(MappedFile) files;
+    TextList libraries, library_paths;
+    PluginMessageList messages; // all that the plugin has said, which has also been reported
+} PluginProducts;
+
+// Sets `*plugin` as soon as there is something to close, which may be so even if this fails.
+bool plugin_open(Worker *worker, const PluginSetup *setup, Plugin **plugin);
+// Offers the bytes at `offset` in a file. Null on failure. gcc before version 13 compiles every file that
+// it has claimed, linked or not, so offer it no other: see gcc_symbols.h.
+IrFile *plugin_offer(Worker *worker, Plugin *plugin, const char *path, uint64_t offset, uint64_t size);
+bool plugin_compile(Worker *worker, Plugin *plugin, PluginProducts *products);
+// Lets the plugin remove its temporary files. Does nothing if `*plugin` is null, and leaves it so.
+void plugin_close(Plugin **plugin);
+
+// For an exit handler, in a process with one link. If it is the plugin that called exit(), reports what it
+// has said and returns true.
+bool plugin_report_at_exit(Worker *worker);
