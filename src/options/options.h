@@ -146,7 +146,7 @@ typedef struct {
     Choice dynamic_addends; // -z rela or -z rel
     Choice gnu_tls_tag, gnu2_tls_tag;
     uint16_t spare_dynamic_tags;
-    bool ibt_plt, retpoline_plt, mark_plt;
+    bool ibt_plt, retpoline_plt, mark_plt, rewrite_endbr;
 
     // Notes.
     const char *package_metadata; // decoded; null for none

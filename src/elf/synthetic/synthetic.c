@@ -1,6 +1,7 @@
 #include "elf/synthetic/synthetic.h"
 
 #include "base/version.h"
+#include "elf/arch/landing_pads.h"
 #include "elf/arch/machine.h"
 #include "elf/select/merge.h"
 #include "elf/select/scan.h"
@@ -112,6 +113,8 @@ bool finish_synthetic_sections(Link *link)
         link->target->finish(link);
     count_made_symbols(link);
     connect_section_headers(link);
+    if (link->options->rewrite_endbr)
+        remove_needless_landing_pads(link);
     if (link->options->android_packed_relocs && !pack_android_relocs(link))
         return false;
     return fill_dynamic_section(link) && diag_checkpoint(link->worker);
