@@ -16,6 +16,12 @@ static bool stands_in_for_ld(const char *program)
            strstr(program, "-ld.");
 }
 
+// Meson allows ThinLTO only if it sees LLD in the banner.
+static bool stands_in_for_lld(const char *program)
+{
+    return same_text(program, "ld.lld");
+}
+
 void banner_write(Worker *worker, const Options *options, const char *program)
 {
     Arena *arena = &worker->arena;
@@ -23,7 +29,8 @@ void banner_write(Worker *worker, const Options *options, const char *program)
     // Linux, glibc and CMake accept only a line of GNU ld's shape. The `v` keeps libtool from reading
     // veld's number as that of an ancient GNU ld.
     if (stands_in_for_ld(program))
-        text_format(arena, out, "GNU ld (veld v" VELD_VERSION ") " GNU_LD_VERSION "\n");
+        text_format(arena, out, "GNU ld (veld v" VELD_VERSION "%s) " GNU_LD_VERSION "\n",
+                    stands_in_for_lld(program) ? ", LLD-compatible" : "");
     else
         text_format(arena, out, "veld v" VELD_VERSION " (compatible with GNU linkers)\n");
     if (options->show_version_and_stop) {

@@ -1,8 +1,9 @@
 veld_only
-for name in x86_64-linux-gnu-ld x86_64-linux-gnu-ld.veld veld ld64.veld; do ln -s "$LINKER" "$name"; done
+for name in x86_64-linux-gnu-ld x86_64-linux-gnu-ld.veld veld ld.lld ld64.veld; do ln -s "$LINKER" "$name"; done
 has '^GNU ld \(veld v' ./x86_64-linux-gnu-ld -v
 has '^GNU ld \(veld v' ./x86_64-linux-gnu-ld.veld -v
 has "^ +$TARGET_EMULATION\$" ./veld -V
+has '^GNU ld \(veld v.*LLD' ./ld.lld -v
 has '^veld v' ./veld -flavor gnu -v
 fails ./veld -flavor link -v
 says 'unsupported flavor: link'
