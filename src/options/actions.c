@@ -280,22 +280,24 @@ static bool apply_to_inputs(const Use *use)
         parser->state.lazy = false;
         return true;
     case ACTION_START_GROUP:
-        parser->open_groups++;
+        if (!parser->open_groups++)
+            parser->state.group = (uint8_t)(1 + parser->started_groups++ % INT8_MAX);
         return true;
     case ACTION_END_GROUP:
-        if (parser->open_groups)
-            parser->open_groups--;
-        else
+        if (!parser->open_groups)
             unbalanced(use, "without --start-group");
+        else if (!--parser->open_groups)
+            parser->state.group = 0;
         return true;
     case ACTION_PUSH_STATE:
         VEC_PUSH(parser->arena, &parser->saved_states, parser->state);
         return true;
     case ACTION_POP_STATE:
         if (parser->saved_states.count) {
-            bool lazy = parser->state.lazy;
+            InputState inner = parser->state;
             parser->state = parser->saved_states.items[--parser->saved_states.count];
-            parser->state.lazy = lazy;
+            parser->state.lazy = inner.lazy;
+            parser->state.group = inner.group;
         } else {
             unbalanced(use, "without --push-state");
         }

@@ -46,8 +46,9 @@ enum { ISA_REPORT_NEEDED = 1, ISA_REPORT_USED = 2 };
 // The positional options in force at one input.
 typedef struct {
     bool whole_archive, as_needed, static_only, copy_dt_needed;
-    bool lazy;   // between --start-lib and --end-lib
-    bool binary; // after -b binary
+    bool lazy;     // between --start-lib and --end-lib
+    bool binary;   // after -b binary
+    uint8_t group; // tells neighbouring groups apart; 0 outside any
 } InputState;
 
 typedef enum {

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t position; // of the word in hand; it orders the diagnostics
     InputState state;
     VEC(InputState) saved_states;
-    uint32_t open_groups;
+    uint32_t open_groups, started_groups;
     bool relocatable;
     TextList warnings; // held back until --fatal-warnings and -w are known
 } Parser;

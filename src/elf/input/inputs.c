@@ -221,6 +221,9 @@ static bool add_script_input(Finder *finder, const char *script_path, const Scri
     Link *link = finder->link;
     state.as_needed |= input->as_needed;
     state.lazy |= input->is_lazy;
+    // Scripts' groups take the numbers that the command line's do not.
+    if (input->group && !input->is_lazy && !state.group)
+        state.group = (uint8_t)((finder->parses * 16 + input->group) | (INT8_MAX + 1U));
     state.binary |= input->is_binary;
     if (input->is_library)
         return add_library_by_name(finder, input->name, state);

@@ -363,8 +363,15 @@ static void walk_section(Walk *walk, const PlannedSection *section)
 
 static void put_loads(LinkMap *map)
 {
-    VEC_EACH (input, &map->link->inputs->list)
+    uint32_t group = 0;
+    VEC_EACH (input, &map->link->inputs->list) {
+        uint32_t next = (*input)->state.group;
+        put(&map->out, group && group != next ? "END GROUP\n" : "");
+        put(&map->out, next && group != next ? "START GROUP\n" : "");
+        group = next;
         put_format(&map->out, "LOAD %s\n", (*input)->file->path);
+    }
+    put(&map->out, group ? "END GROUP\n" : "");
 }
 
 static bool script_precedes_inputs(const Options *options)

@@ -62,7 +62,8 @@ SECTIONS {
     /DISCARD/ : { *(.junk) *(.iplt .rel*.* .got* .igot* .comment .note.GNU-stack) }
 }
 EOF
-arguments=(-T script main.o lib.a -u forced --whole-archive libwhole.a -e _start --gc-sections --cref -o out)
+arguments=(-T script main.o '-(' lib.a '-)' '-(' -u forced --whole-archive libwhole.a '-)'
+    -e _start --gc-sections --cref -o out)
 ld.bfd -m "$TARGET_EMULATION" "${arguments[@]}" -Map=theirs
 ld "${arguments[@]}" -Map=ours
 # GNU ld credits its own symbol and empty sections to the first object.
