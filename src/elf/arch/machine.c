@@ -1,6 +1,7 @@
 #include "elf/arch/machine.h"
 
 #include "base/pool.h"
+#include "elf/optimize/fold.h"
 #include "elf/reloc/referent.h"
 #include "elf/synthetic/internal.h"
 #include "elf/synthetic/tally.h"
@@ -89,8 +90,9 @@ void estimate_symbol_addresses(Link *link)
 
 const InputSection *referent_section(const Link *link, const InputFile *file, uint32_t index)
 {
-    return index < file->first_global ? symbol_section(link, file, index)
-                                      : link->defining_sections[file_global(file, index)];
+    InputSection *section = index < file->first_global ? symbol_section(link, file, index)
+                                                       : link->defining_sections[file_global(file, index)];
+    return section ? surviving_section(link, section) : NULL;
 }
 
 bool has_estimate(const Link *link, const InputFile *file, uint32_t index)

@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "elf/input/contents.h"
 #include "elf/layout/layout.h"
+#include "elf/optimize/fold.h"
 #include "elf/select/frames.h"
 #include "elf/synthetic/slots.h"
 
@@ -58,6 +59,17 @@ static uint64_t shrunk_offset(const ShrunkSection *shrunk, uint64_t offset)
     return offset - last->removed_before - min_u64(last->edit.removed, offset - last->gap);
 }
 
+// A folded section has the edits of its survivor. Null if it has nothing to relax.
+static const ShrunkSection *edits_of(const Link *link, InputSection *section)
+{
+    if (!section)
+        return NULL;
+    section = surviving_section(link, section);
+    const ShrunkSection *all = link->machine->shrinker->by_id[section->file]->sections;
+    const ShrunkSection *own = all ? &all[section - link->files[section->file]->sections] : NULL;
+    return own && own->relocs ? own : NULL;
+}
+
 // With a section's symbol it is the addend that names the place, so that moves too.
 static int64_t shrunk_addend(const Link *link, const InputFile *file, const ElfReloc *reloc)
 {
@@ -66,10 +78,8 @@ static int64_t shrunk_addend(const Link *link, const InputFile *file, const ElfR
         elf_symbol_type(&file->symbols[reloc->symbol]) != STT_SECTION ||
         reloc->type == link->target->shrink->align_type)
         return reloc->addend;
-    const InputSection *section = symbol_section(link, file, reloc->symbol);
-    return section
-               ? (int64_t)shrunk_offset(&shrunk->sections[section - file->sections], (uint64_t)reloc->addend)
-               : reloc->addend;
+    const ShrunkSection *own = edits_of(link, symbol_section(link, file, reloc->symbol));
+    return own ? (int64_t)shrunk_offset(own, (uint64_t)reloc->addend) : reloc->addend;
 }
 
 bool estimate_destination(const Link *link, const RelocRun *run, const ElfReloc *reloc, bool is_call,
@@ -96,7 +106,7 @@ static int compare_offsets(const void *a, const void *b, const void *context)
 static const ElfReloc *relaxable_relocs(const Link *link, Worker *worker, const InputSection *section)
 {
     const ShrinkHooks *hooks = link->target->shrink;
-    if (!section_is_live(section) || section->kind != SECTION_REGULAR || section->size > UINT32_MAX ||
+    if (!section_has_address(section) || section->kind != SECTION_REGULAR || section->size > UINT32_MAX ||
         (section->flags & (SHF_ALLOC | SHF_EXECINSTR)) != (SHF_ALLOC | SHF_EXECINSTR))
         return NULL;
     const ElfReloc *relocs = section_relocs(link, worker, section, section->data, section->size);
@@ -126,7 +136,7 @@ static void open_file(void *context, Worker *worker, uint32_t position)
             shrunk->sections = NEW_ARRAY(&worker->arena, ShrunkSection, file->section_count);
             shrunk->next_edits = NEW_ARRAY(&worker->arena, EditList, file->section_count);
         }
-        if (relocs)
+        if (relocs && section_is_live(&file->sections[i]))
             shrunk->sections[i] = (ShrunkSection){relocs, file->sections[i].size};
     }
 }
@@ -200,17 +210,22 @@ static void decide_file(void *context, Worker *worker, uint32_t position)
 
 // ---- Moving the symbols ----
 
-static void move_symbols(const Link *link, Worker *worker, InputFile *file, ShrunkFile *shrunk)
+static void move_symbols(void *context, Worker *worker, uint32_t position)
 {
+    const Shrinker *shrinker = context;
+    const Link *link = shrinker->link;
+    InputFile *file = link->objects.items[position];
+    ShrunkFile *shrunk = &shrinker->files[position];
+    if (!shrunk->sections)
+        return;
     if (!shrunk->symbols) {
         shrunk->original_symbols = file->symbols;
         shrunk->symbols = NEW_ARRAY(&worker->arena, ElfSymbol, file->symbol_count);
         file->symbols = memcpy(shrunk->symbols, file->symbols, file->symbol_count * sizeof(ElfSymbol));
     }
     for (uint32_t i = 1; i < file->symbol_count; i++) {
-        const InputSection *section = symbol_section(link, file, i);
-        const ShrunkSection *own = section ? &shrunk->sections[section - file->sections] : NULL;
-        if (!own || !own->relocs)
+        const ShrunkSection *own = edits_of(link, symbol_section(link, file, i));
+        if (!own)
             continue;
         const ElfSymbol *original = &shrunk->original_symbols[i];
         shrunk->symbols[i].value = shrunk_offset(own, original->value);
@@ -222,6 +237,7 @@ static void move_symbols(const Link *link, Worker *worker, InputFile *file, Shru
 
 static void adopt_edits(void *context, Worker *worker, uint32_t position)
 {
+    (void)worker;
     const Shrinker *shrinker = context;
     InputFile *file = shrinker->link->objects.items[position];
     ShrunkFile *shrunk = &shrinker->files[position];
@@ -236,8 +252,6 @@ static void adopt_edits(void *context, Worker *worker, uint32_t position)
         shrunk->next_edits[i] = spare;
         file->sections[i].size = shrunk_offset(own, own->size);
     }
-    if (RELAXED(shrinker->has_changed))
-        move_symbols(shrinker->link, worker, file, shrunk);
 }
 
 // ---- Making the edits ----
@@ -368,11 +382,12 @@ bool shrink_code(Link *link)
     shrinker->has_changed = false;
     estimate_symbol_addresses(link);
     parallel_for(link->worker, "relax", count, decide_file, shrinker);
-    parallel_for(link->worker, "move symbols", count, adopt_edits, shrinker);
+    parallel_for(link->worker, "adopt edits", count, adopt_edits, shrinker);
     if (!shrinker->has_changed) {
         parallel_for(link->worker, "edit code", count, edit_file, shrinker);
         return false;
     }
+    parallel_for(link->worker, "move symbols", count, move_symbols, shrinker);
     VEC_EACH (output, &link->outputs)
         for (uint32_t i = 0; is_loaded_code(*output) && i < (*output)->members.count; i++)
             if ((*output)->members.items[i]->kind == SECTION_REGULAR)

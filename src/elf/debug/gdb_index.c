@@ -67,12 +67,6 @@ static void open_relocs(ObjectReader *reader, OpenSection *open, const InputSect
     open->relocs = copy;
 }
 
-// Where the linker shortens code, the lengths in debug data are differences that it has to work out.
-static bool relocates_lengths(const Link *link)
-{
-    return link->target->machine == EM_RISCV || link->target->machine == EM_LOONGARCH;
-}
-
 static bool open_section(ObjectReader *reader, DwarfSectionId id, InputSection *section)
 {
     const Link *link = reader->link;
@@ -86,7 +80,8 @@ static bool open_section(ObjectReader *reader, DwarfSectionId id, InputSection *
         *contents = (Bytes){merge_input_of(link, section)->bytes, merge_input_of(link, section)->size};
         return true;
     }
-    bool needs_copy = relocates_lengths(link) && section->reloc_count;
+    // Where the linker shortens code, the lengths in debug data are differences that it has to work out.
+    bool needs_copy = link->target->shrink && section->reloc_count;
     if (needs_copy || (section->traits & TRAIT_COMPRESSED)) {
         uint8_t *copy = scratch_get(&reader->worker->arena, &open->contents, section->size);
         contents->data = copy;
@@ -128,8 +123,8 @@ static uint64_t relocate_field(void *context, DwarfSectionId id, uint64_t offset
     const Link *link = reader->link;
     const InputFile *file = reader->file;
     const ElfReloc *reloc = find_reloc(&reader->open[id], offset);
-    if (!reloc || reloc->symbol >= file->symbol_count ||
-        reloc_spec(link->target->relocs, reloc->type)->term != TERM_SYMBOL)
+    const RelocSpec *spec = reloc ? reloc_spec(link->target->relocs, reloc->type) : NULL;
+    if (!spec || reloc->symbol >= file->symbol_count || spec->term != TERM_SYMBOL || spec->special)
         return stored;
     const InputSection *target = reader->last_target = symbol_section(link, file, reloc->symbol);
     if (target && !(target->flags & SHF_ALLOC))

@@ -128,8 +128,12 @@ static void describe_place(const Describer *describer, const ElfReloc *reloc, co
     FoldDescription *out = describer->out;
     uint64_t offset = symbol->value, addend = (uint64_t)reloc->addend;
     bool is_merged = section->kind == SECTION_MERGE;
-    // With a section symbol it is the addend that says which piece is meant.
-    if (is_merged ? elf_symbol_type(symbol) == STT_SECTION : term == TERM_SYMBOL || term == TERM_CALL) {
+    // With a section symbol it is the addend that says which piece is meant. Shortening code moves only
+    // such addends, too.
+    const Target *target = describer->folder->link->target;
+    bool is_rigid = !is_merged && !(target->shrink && (section->flags & SHF_EXECINSTR));
+    if (is_rigid ? term == TERM_SYMBOL || term == TERM_CALL
+                 : elf_symbol_type(symbol) == STT_SECTION && term != TERM_GOT_ENTRY) {
         offset += addend;
         addend = 0;
     }
@@ -139,8 +143,10 @@ static void describe_place(const Describer *describer, const ElfReloc *reloc, co
         offset = place.offset;
     }
     // Above the visibility, st_other holds the architecture's own marks, such as a second entry point.
+    // Arm changes between its instruction sets only in calls to functions.
+    bool is_arm_function = target->machine == EM_ARM && elf_symbol_type(symbol) == STT_FUNC;
     add_target(out, reloc, is_merged ? TO_PIECE : TO_SECTION,
-               (unsigned)(symbol->other >> 2) << 1 | (addend != 0));
+               (symbol->other & ~3U) | (is_arm_function ? 2 : 0) | (addend != 0));
     fold_add_reference(out, number_of(describer->folder, section));
     fold_add_word(out, offset);
     if (addend)
