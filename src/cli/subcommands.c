@@ -1,12 +1,14 @@
 #include "cli/subcommands.h"
 
 #include "cli/exec.h"
+#include "cli/inspect.h"
 #include "cli/link_stage.h"
 #include "cli/run.h"
 
 static const Subcommand subcommands[] = {
     {"link", "FILE...", "Link with the startup files and the C library", run_link_subcommand},
     {"exec", "FILE... [-- ARGUMENT...]", "Run objects without writing a program", run_exec_subcommand},
+    {"inspect", "FILE...", "Show what a file holds, and where its bytes go", run_inspect_subcommand},
     {"run", "COMMAND...", "Run a build with veld as its linker", run_with_veld},
 };
 

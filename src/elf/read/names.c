@@ -101,5 +101,5 @@ const char *elf_relocation_name(uint16_t machine, ElfForm form, uint32_t type)
 {
     const Target *target = target_by_machine(machine, form);
     const char *name = target ? reloc_spec(target->relocs, type)->name : NULL;
-    return name ? name : loader_relocation_name(machine, type);
+    return name && name[0] ? name : loader_relocation_name(machine, type);
 }

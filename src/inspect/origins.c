@@ -1,0 +1,87 @@
+// After its heading, a map has a line for each output section, at the margin, and under that a line for each
+// input section, indented by one space: NAME ADDRESS SIZE [FILE]. A long name has a line to itself.
+#include "inspect/origins.h"
+
+#include "base/name_map.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Arena *arena;
+    NameMap sections; // by name and address
+    const veld_section *current;
+    OriginList *origins;
+    uint32_t matched;
+} MapReader;
+
+static const char *section_key(Arena *arena, const char *name, uint64_t address)
+{
+    return arena_format(arena, "%llx %s", (unsigned long long)address, name);
+}
+
+static bool take_number(char **text, uint64_t *number)
+{
+    char *start = *text + strspn(*text, " \t");
+    if (!starts_with(start, "0x"))
+        return false;
+    *number = strtoull(start, text, 16);
+    return true;
+}
+
+static const char *start_section(MapReader *reader, const char *name, uint64_t address, uint64_t size)
+{
+    const char *key = section_key(reader->arena, name, address);
+    reader->current = name_map_get(&reader->sections, key, strlen(key));
+    reader->matched += reader->current != NULL;
+    // Stripping or compressing changes only sections that are not loaded, and those have no address.
+    if (reader->current && reader->current->size == size)
+        return NULL;
+    reader->current = NULL;
+    return size && address ? arena_format(reader->arena, "its section %s differs", name) : NULL;
+}
+
+static const char *read_entry(MapReader *reader, const char *name, bool is_output, char *rest)
+{
+    uint64_t address, size;
+    if (!take_number(&rest, &address) || !take_number(&rest, &size))
+        return NULL;
+    if (is_output)
+        return start_section(reader, name, address, size);
+    rest += strspn(rest, " \t");
+    if (reader->current && size && *rest && !same_text(name, "*fill*"))
+        VEC_PUSH(reader->arena, reader->origins,
+                 (Origin){reader->current, address - reader->current->address, size, rest});
+    return NULL;
+}
+
+const char *origins_from_map(Arena *arena, Bytes map, const veld_file *file, OriginList *origins)
+{
+    MapReader reader = {arena, .origins = origins};
+    for (size_t i = 0; i < file->section_count; i++) {
+        const char *key = section_key(arena, file->sections[i]->name, file->sections[i]->address);
+        *name_map_at(arena, &reader.sections, key, strlen(key)) = (void *)file->sections[i];
+    }
+    char *text = strstr(arena_text(arena, map.data, map.size), "Linker script and memory map");
+    if (!text)
+        return "it is not a link map in GNU ld's form";
+    const char *name = NULL;
+    bool is_output = false;
+    while (text) {
+        char *line = strsep(&text, "\r\n");
+        if (!*line)
+            continue;
+        size_t indent = strspn(line, " \t");
+        if (indent < 2) {
+            is_output = !indent;
+            line += indent;
+            name = strsep(&line, " \t");
+        }
+        if (!line)
+            continue;
+        const char *fault = name ? read_entry(&reader, name, is_output, line) : NULL;
+        if (fault)
+            return fault;
+        name = NULL;
+    }
+    return reader.matched ? NULL : "it lists none of the file's sections";
+}

@@ -1,0 +1,15 @@
+# Files of either class and byte order can be read, whether or not veld links for them.
+veld_only
+only_on x86_64
+needs clang-22
+echo 'extern int data; int counter = 1, *pointer = &data; int get(void) { return data + counter; }' >source.c
+for architecture in aarch64 arm riscv32 powerpc64 s390x; do
+    clang-22 "--target=$architecture-linux-gnu" -w -c -fno-addrsig source.c -o "$architecture.o"
+    has "architecture +$architecture\$" "$LINKER" inspect "$architecture.o"
+done
+"$PYTHON" "$ROOT/tests/behaviour/inspect/compare_with_readelf.py" "$LINKER" ./*.o
+for target in x86_64-w64-mingw32:COFF arm64-apple-macos13:Mach-O; do
+    clang-22 "--target=${target%:*}" -c source.c -o foreign
+    fails "$LINKER" inspect foreign
+    says 'foreign: unsupported format' "${target#*:}"
+done

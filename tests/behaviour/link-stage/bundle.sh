@@ -1,0 +1,34 @@
+# --bundle makes a folder that still runs once it is moved and its libraries' sources are gone.
+veld_only
+mkdir libs private out
+shared private/libdeep.so.2 <<<'int deep(void) { return 4; }'
+shared libs/libplain.so <<<'int plain(void) { return 1; }'
+# A run path of its own keeps a library from using the program's.
+shared libs/libvalue.so.1 private/libdeep.so.2 -Llibs -lplain -lm -Xlinker -rpath -Xlinker "$PWD/private" <<<'int deep(void), plain(void); int value(void) { return deep() + plain(); }'
+mv libs/libvalue.so.1 libs/libvalue.so.1.2.3
+ln -s libvalue.so.1.2.3 libs/libvalue.so
+shared libs/libunused.so <<<'int unused;'
+compile_value_printer
+
+for _ in first again; do
+    PATH='' "$LINKER" link --bundle main.o -Llibs -lvalue -lunused -lm -o out/app
+done
+same 'app libdeep.so.2 libplain.so libvalue.so.1' "$(cd out && echo *)"
+# shellcheck disable=SC2016 # The loader expands it.
+has 'rpath: \[\$ORIGIN\]' readelf -d out/app
+
+compile nameless.c -fPIC <<<'int value(void) { return 1; }'
+link_c libs/libnameless.so -shared nameless.o
+fails "$LINKER" link --bundle main.o libs/libnameless.so -o refused
+says 'cannot bundle libs/libnameless.so' 'no soname'
+absent refused
+fails "$LINKER" link --bundle --static main.o -Llibs -lvalue
+says '--bundle needs an output that can use shared libraries'
+rm -r private
+fails "$LINKER" link --bundle main.o -Llibs -lvalue -o libs/refused
+says 'cannot bundle libdeep.so.2, which libs/libvalue.so needs'
+absent libs/refused
+
+rm -r libs
+mv out 'moved elsewhere'
+LD_LIBRARY_PATH='' prints 5 './moved elsewhere/app'
