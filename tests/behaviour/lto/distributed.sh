@@ -1,5 +1,6 @@
 # --thinlto-index-only plans the work, separate compilers do it, and a plain link joins the results.
 veld_only
+only_on x86_64
 # shellcheck source=../../lto-lib.sh
 . "$ROOT/tests/lto-lib.sh"
 use_compiler thin

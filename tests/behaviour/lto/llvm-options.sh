@@ -1,5 +1,6 @@
 # lld's spellings reach LLVM's plugin.
 veld_only
+only_on x86_64
 # shellcheck source=../../lto-lib.sh
 . "$ROOT/tests/lto-lib.sh"
 use_compiler clang
