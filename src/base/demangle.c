@@ -25,6 +25,12 @@ bool demangle_into(Arena *arena, TextBuffer *out, const char *name)
     return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_ANSI, append, &sink) && out->count;
 }
 
+bool demangle_without_signature(Arena *arena, TextBuffer *out, const char *name)
+{
+    out->count = 0;
+    return cplus_demangle_v3_callback(name, DMGL_ANSI, append, &(Sink){arena, out}) && out->count;
+}
+
 const char *demangle(Arena *arena, const char *name)
 {
     TextBuffer out = {0};

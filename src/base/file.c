@@ -87,6 +87,29 @@ bool file_add_in_memory(Worker *worker, const char *path, Bytes bytes)
     return true;
 }
 
+const char *path_in_reproducer(Arena *arena, const char *directory, const char *path)
+{
+    static const char top[] = "root";
+    TextBuffer copy = {0};
+    text_append(arena, &copy, top, strlen(top));
+    for (const char *part = path_join(arena, directory, path); *(part += strspn(part, "/"));) {
+        size_t length = strcspn(part, "/");
+        const char *parent_end = memrchr(copy.items, '/', copy.count);
+        if (length == 2 && starts_with(part, ".."))
+            copy.count = parent_end ? (uint32_t)(parent_end - copy.items) : copy.count;
+        else if (length != 1 || part[0] != '.')
+            text_format(arena, &copy, "/%.*s", (int)length, part);
+        part += length;
+    }
+    return arena_text(arena, copy.items, copy.count);
+}
+
+const char *file_path_to_read(Worker *worker, const char *path)
+{
+    const char *directory = worker->runtime->replay_directory;
+    return directory ? path_in_reproducer(&worker->arena, directory, path) : path;
+}
+
 int file_open(Worker *worker, const char *path, MappedFile *file)
 {
     *file = (MappedFile){.path = path};
@@ -96,7 +119,7 @@ int file_open(Worker *worker, const char *path, MappedFile *file)
         *file = (MappedFile){path, *in_memory, {.inode = (uintptr_t)in_memory, .size = in_memory->size}};
         return 0;
     }
-    Opening opening = {open(path, O_RDONLY | O_CLOEXEC), file, ENOMEM};
+    Opening opening = {open(file_path_to_read(worker, path), O_RDONLY | O_CLOEXEC), file, ENOMEM};
     if (opening.descriptor < 0)
         return errno;
     runtime_guard(worker, load_guarded, &opening);

@@ -21,6 +21,11 @@ FileIdentity file_identity(const struct stat *status);
 
 // Has file_open() give these bytes for the path. False if it has others for it already.
 bool file_add_in_memory(Worker *worker, const char *path, Bytes bytes);
+// The path itself, unless the link is a replay of --reproduce: then that of the unpacked copy.
+const char *file_path_to_read(Worker *worker, const char *path);
+// Where such an archive keeps a file that a link in `directory` read. Every "." and ".." is worked out.
+const char *path_in_reproducer(Arena *arena, const char *directory, const char *path);
+
 // Maps the file, or reads it if it is small or a pipe. Returns 0 or an errno value.
 int file_open(Worker *worker, const char *path, MappedFile *file);
 // Whether there is something other than a directory at the path.

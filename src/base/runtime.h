@@ -46,6 +46,7 @@ struct Runtime {
     _Atomic bool out_of_memory;
     const char *_Atomic partial_output; // a file for a signal handler to remove, or null
     VEC(int) descriptors;               // closed with the runtime; -1 once closed
+    const char *replay_directory;       // see file_path_to_read()
     TextBuffer printed;                 // for standard output: help, maps, traces. Worker 0 only.
     RuntimeHost host;
     bool is_cancelled;

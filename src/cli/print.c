@@ -35,32 +35,45 @@ static bool wants_color(Choice choice)
     return !(no_color && no_color[0]) && !(terminal && same_text(terminal, "dumb")) && isatty(STDERR_FILENO);
 }
 
-static void write_message(Arena *arena, TextBuffer *out, Severity severity, bool color, const char *text)
+static void write_message(Arena *arena, TextBuffer *out, DiagnosticsFormat format, bool color,
+                          const Diagnostic *diagnostic)
 {
-    static const struct {
-        char label[8], color[8];
-    } styles[] = {
-        [SEVERITY_NOTE] = {"note", "\033[1;36m"},
-        [SEVERITY_WARNING] = {"warning", "\033[1;35m"},
-        [SEVERITY_ERROR] = {"error", "\033[1;31m"},
-    };
-    text_format(arena, out, "veld: %s%s:%s %s\n", color ? styles[severity].color : "", styles[severity].label,
-                color ? "\033[0m" : "", text);
+    static const char colors[][8] = {
+        [SEVERITY_NOTE] = "\033[0;36m", [SEVERITY_WARNING] = "\033[0;35m", [SEVERITY_ERROR] = "\033[0;31m"};
+    if (format == DIAGNOSTICS_JSON) {
+        diagnostic_write_json(arena, out, diagnostic);
+        return;
+    }
+    SourcePosition position = diagnostic_position(diagnostic);
+    if (format == DIAGNOSTICS_VISUAL_STUDIO && position.file)
+        diagnostic_write_text(
+            arena, out, &(Diagnostic){.message = arena_format(arena, "%s(%u)", position.file, position.line)},
+            false);
+    else
+        text_format(arena, out, "veld");
+    text_format(arena, out, ": %s%s: %s", color ? colors[diagnostic->severity] : "",
+                severity_name(diagnostic->severity), color ? "\033[0m" : "");
+    diagnostic_write_text(arena, out, diagnostic, color);
+    text_append(arena, out, "\n", 1);
 }
 
 static void write_diagnostics(Worker *worker, const Options *options, TextBuffer *out)
 {
     Arena *arena = &worker->arena;
-    DiagnosticList diagnostics = diag_collect(worker->runtime);
-    bool color = diagnostics.count && wants_color(options->color_diagnostics);
+    const DiagnosticList *diagnostics = diag_gather(worker->runtime);
+    bool color = diagnostics->count && wants_color(options->color_diagnostics);
     uint32_t errors = 0, limit = options->error_limit ? options->error_limit : UINT32_MAX;
-    VEC_EACH (diagnostic, &diagnostics)
+    VEC_EACH (diagnostic, diagnostics)
         if (diagnostic->severity != SEVERITY_ERROR || ++errors <= limit)
-            write_message(arena, out, diagnostic->severity, color, diagnostic->text);
-    if (errors > limit)
-        write_message(arena, out, SEVERITY_NOTE, color,
-                      arena_format(arena, "too many errors: %u more not shown (--error-limit=0 shows all)",
-                                   errors - limit));
+            write_message(arena, out, options->diagnostics_format, color, diagnostic);
+    if (errors <= limit)
+        return;
+    Diagnostic last = {SEVERITY_ERROR, .code = "too-many-errors",
+                       .message =
+                           "too many errors emitted, stopping now (use --error-limit=0 to see all errors)"};
+    diagnostic_add_detail(arena, &last, DETAIL_NOTE, arena_format(arena, "%u more not shown", errors - limit),
+                          (InputPlace){0});
+    write_message(arena, out, options->diagnostics_format, color, &last);
 }
 
 void print_results(Worker *worker, const Options *options)

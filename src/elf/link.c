@@ -3,6 +3,7 @@
 
 #include "base/trace.h"
 #include "elf/debug/indexes.h"
+#include "elf/diagnose/explain.h"
 #include "elf/input/inputs.h"
 #include "elf/layout/layout.h"
 #include "elf/lto/lto.h"
@@ -10,6 +11,7 @@
 #include "elf/optimize/order.h"
 #include "elf/relocatable/object.h"
 #include "elf/report/map.h"
+#include "elf/report/questions.h"
 #include "elf/report/stats.h"
 #include "elf/resolve/exports.h"
 #include "elf/resolve/resolve.h"
@@ -29,13 +31,15 @@ static bool stage(Link *link, const char *name, bool (*run)(Link *link))
 
 static bool open_inputs(Link *link)
 {
-    return inputs_find(link) && choose_output_format(link) && inputs_number_files(link);
+    return inputs_find(link) && update_reproducer(link) && choose_output_format(link) &&
+           inputs_number_files(link);
 }
 
 static bool resolve(Link *link)
 {
     resolver_init(link);
-    return exports_prepare(link) && layout_prepare(link) && resolve_symbols(link);
+    return exports_prepare(link) && layout_prepare(link) && resolve_symbols(link) &&
+           update_reproducer(link) && answer_about_symbols(link);
 }
 
 static bool bind(Link *link)
@@ -83,7 +87,7 @@ static bool run_stages(Link *link)
            && stage(link, "size tables", size_synthetic_sections) // and so are all others
            && stage(link, "layout", lay_out)                      // nothing moves after this
            && stage(link, "addresses", finish_synthetic_sections) // the rest only reads
-           && write_link_map(link) && stage(link, "write", write_output);
+           && write_link_map(link) && write_dependency_file(link) && stage(link, "write", write_output);
 }
 
 static bool resolve_for_object(Link *link)
@@ -106,7 +110,7 @@ static bool run_object_stages(Link *link)
            stage(link, "bind", bind_for_object) && stage(link, "collect and scan", scan_sections) &&
            stage(link, "merge", merge) && stage(link, "size tables", object_size_tables) &&
            stage(link, "layout", object_lay_out) && stage(link, "addresses", object_place_symbols) &&
-           write_link_map(link) && stage(link, "write", write_output);
+           write_link_map(link) && write_dependency_file(link) && stage(link, "write", write_output);
 }
 
 static bool refuse_unbuilt_options(Worker *worker, const Options *options)
@@ -149,13 +153,17 @@ static bool link_with_retries(Worker *worker, void *context)
         bool linked = link_is_relocatable(link) ? run_object_stages(link) : run_stages(link);
         if (linked && options->stats)
             print_stats(link);
+        linked &= update_reproducer(link);
         bool relaxed_too_far = link->slots && link->slots->relaxed_too_far;
         if (!linked && lto_begin_second_pass(link, blank)) {
             forget_attempt(worker->runtime, printed);
             return link_with_retries(worker, blank);
         }
-        if (linked || worker->runtime->error_count || (!relaxed_too_far && link->android_reloc_room == room))
+        if (linked || worker->runtime->error_count ||
+            (!relaxed_too_far && link->android_reloc_room == room)) {
+            explain_diagnostics(link);
             return linked;
+        }
         level += relaxed_too_far;
         room = link->android_reloc_room;
         forget_attempt(worker->runtime, printed);
@@ -179,6 +187,7 @@ bool elf_link(Worker *worker, const Options *options, const LinkHost *host)
     Runtime *runtime = worker->runtime;
     runtime->fatal_warnings = options->fatal_warnings;
     runtime->no_warnings = options->no_warnings;
+    runtime->replay_directory = options->replay_directory;
     bool only_prints = options->verbose && !options->inputs.count;
     Link blank = {options,
                   host,

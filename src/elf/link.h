@@ -337,6 +337,7 @@ typedef struct SlotTable SlotTable;
 typedef struct Scanner Scanner;
 typedef struct Tables Tables;
 typedef struct KeptRelocs KeptRelocs;
+typedef struct Reproducer Reproducer;
 typedef struct Folder Folder;
 typedef struct Ranking Ranking;
 typedef struct DebugInputs DebugInputs;
@@ -391,7 +392,8 @@ struct Link {
     Merger *merger;
     SlotTable *slots;
     Tables *tables;
-    KeptRelocs *kept_relocs;   // for -r and --emit-relocs
+    KeptRelocs *kept_relocs; // for -r and --emit-relocs
+    Reproducer *reproducer;
     Folder *folder;            // for --icf
     Ranking *ranking;          // for the options that order sections
     DebugInputs *debug_inputs; // for the debug indexes; by position in `objects`

@@ -18,6 +18,7 @@ typedef enum { ICF_NONE, ICF_SAFE, ICF_ALL } IcfMode;
 typedef enum { CALL_GRAPH_DEFAULT, CALL_GRAPH_NONE, CALL_GRAPH_HFSORT, CALL_GRAPH_CDSORT } CallGraphSort;
 typedef enum { COMPRESS_NONE, COMPRESS_ZLIB, COMPRESS_ZSTD } DebugCompression;
 typedef enum { SORT_COMMON_NONE, SORT_COMMON_DESCENDING, SORT_COMMON_ASCENDING } SortCommon;
+typedef enum { DIAGNOSTICS_TEXT, DIAGNOSTICS_JSON, DIAGNOSTICS_VISUAL_STUDIO } DiagnosticsFormat;
 typedef enum { INCREMENTAL_OFF, INCREMENTAL_AUTO, INCREMENTAL_PREPARE, INCREMENTAL_RELINK } IncrementalMode;
 
 typedef enum {
@@ -211,9 +212,19 @@ typedef struct {
     bool print_output_format, print_sysroot;
     bool demangle, fatal_warnings, no_warnings;
     Choice color_diagnostics;
+    DiagnosticsFormat diagnostics_format;
     uint32_t error_limit; // 0 for none
     bool time, time_trace, stats;
     const char *time_trace_file; // null for OUTPUT.time-trace
+
+    // Questions about the link. A file named "-" is standard output.
+    bool trace_files, print_dependencies, warn_backrefs, warn_common;
+    TextList traced_symbols, why_live, warn_backrefs_excludes;
+    const char *why_extract_file, *archive_stats_file, *dependency_file;
+    const char *reproduce_file;
+    bool reproduce_beside_output;
+    const char *replay_directory;
+    TextList words; // the arguments, with response files expanded
 
     uint32_t threads; // 0 to follow the size of the input
 

@@ -272,6 +272,11 @@ bool options_parse(Worker *worker, Options *options, size_t count, const char *c
         else
             parse_option(&parser, word);
     }
+    if (!options->words.count)
+        options->words = parser.words;
+    else
+        VEC_EACH (word, &parser.words)
+            VEC_PUSH(parser.arena, &options->words, *word);
     finish(&parser);
     return diag_checkpoint(worker);
 }

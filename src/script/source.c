@@ -36,25 +36,35 @@ static void append_excerpt(Arena *arena, TextBuffer *out, Bytes text, size_t lin
     text_append(arena, out, "^", 1);
 }
 
-const char *script_describe(Arena *arena, ScriptPosition position, const char *message)
+// Also gives the offset at which the line starts.
+static SourcePosition find_line(ScriptPosition position, size_t *start)
 {
-    if (!position.source)
-        return message;
     Bytes text = position.source->text;
     size_t offset = min_u64(position.offset, text.size);
-    size_t line = 1, column = 1, line_start = 0;
+    uint32_t line = 1, column = 1;
+    *start = 0;
     for (size_t i = 0; i < offset; i++) {
         if (is_line_end(text.data[i])) {
             line += !(text.data[i] == '\n' && i && text.data[i - 1] == '\r');
             column = 1;
-            line_start = i + 1;
+            *start = i + 1;
         } else {
             column += !continues_character(text.data[i]);
         }
     }
+    return (SourcePosition){position.source->path, line, column};
+}
+
+const char *script_describe(Arena *arena, ScriptPosition position, const char *message)
+{
+    if (!position.source)
+        return message;
+    size_t line_start;
+    SourcePosition found = find_line(position, &line_start);
     TextBuffer out = {0};
-    text_format(arena, &out, "%s:%zu:%zu: %s", position.source->path, line, column, message);
-    append_excerpt(arena, &out, text, line_start, offset);
+    text_format(arena, &out, "%s:%u:%u: %s", found.file, found.line, found.column, message);
+    append_excerpt(arena, &out, position.source->text, line_start,
+                   min_u64(position.offset, position.source->text.size));
     return out.items;
 }
 
@@ -63,7 +73,13 @@ static void report(Worker *worker, Severity severity, ScriptPosition position, c
                    va_list arguments)
 {
     const char *message = arena_vformat(&worker->arena, format, arguments);
-    diag_add(worker, severity, 0, script_describe(&worker->arena, position, message));
+    Diagnostic diagnostic =
+        diag_from_text(&worker->arena, severity, 0, script_describe(&worker->arena, position, message));
+    size_t line_start;
+    diagnostic.code = "script";
+    if (position.source)
+        diagnostic.position = find_line(position, &line_start);
+    diag_report(worker, diagnostic);
 }
 
 bool script_error(Worker *worker, ScriptPosition position, const char *format, ...)

@@ -260,7 +260,7 @@ static bool add_script(Finder *finder, OpenedPath *path, InputState state)
     return added;
 }
 
-static bool add_file(Finder *finder, OpenedPath *path, InputState state, const char *default_soname)
+static bool add_by_content(Finder *finder, OpenedPath *path, InputState state, const char *default_soname)
 {
     Link *link = finder->link;
     const MappedFile *file = &path->file;
@@ -288,6 +288,18 @@ static bool add_file(Finder *finder, OpenedPath *path, InputState state, const c
     }
     return diag_error(link->worker, 0, "%s: unknown file type: not an ELF file, an archive or a script",
                       file->path);
+}
+
+static bool add_file(Finder *finder, OpenedPath *path, InputState state, const char *default_soname)
+{
+    Inputs *inputs = finder->link->inputs;
+    uint32_t count = inputs->list.count;
+    if (!add_by_content(finder, path, state, default_soname))
+        return false;
+    const Input *input = inputs->list.count > count ? *VEC_LAST(&inputs->list) : path->input;
+    if (finder->link->options->warn_backrefs && input && !path->is_text)
+        VEC_PUSH(finder->link->arena, &inputs->mentions, (InputMention){input, state});
+    return true;
 }
 
 static bool add_script_option(Finder *finder, const char *name, InputState state)

@@ -39,9 +39,16 @@ typedef struct {
 
 typedef VEC(Remap) RemapList;
 
+// One place where the command line or a script names an input. A library may have several.
+typedef struct {
+    const Input *input;
+    InputState state;
+} InputMention;
+
 struct Inputs {
     VEC(Input *) list;
-    Input **by_file; // by FileId
+    VEC(InputMention) mentions; // only for --warn-backrefs
+    Input **by_file;            // by FileId
     TextList search_directories;
     RemapList remaps;
     NameMap paths; // to OpenedPath

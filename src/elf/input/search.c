@@ -1,5 +1,6 @@
 #include "elf/input/search.h"
 
+#include "elf/diagnose/explain.h"
 #include "elf/input/elf_file.h"
 #include "elf/target.h"
 #include "script/script.h"
@@ -99,8 +100,11 @@ OpenedPath *search_library(Link *link, const char *name, bool static_only)
         if (path)
             return path;
     }
-    diag_error(link->worker, 0, "cannot find -l%s%s", name,
-               directories->count ? "" : "\n>>> note: the search path is empty; add directories with -L");
+    Diagnostic error = {SEVERITY_ERROR, .message = arena_format(link->arena, "cannot find -l%s", name),
+                        .code = CODE_LIBRARY_NOT_FOUND, .subject = name};
+    if (!directories->count)
+        add_hint(link, &error, "the search path is empty; add directories with -L");
+    diag_report(link->worker, error);
     return NULL;
 }
 
@@ -120,7 +124,9 @@ OpenedPath *search_file(Link *link, const char *name)
 static bool is_inside_sysroot(Link *link, const char *path)
 {
     char sysroot[PATH_MAX], resolved[PATH_MAX];
-    if (!link->options->sysroot || !realpath(link->options->sysroot, sysroot) || !realpath(path, resolved))
+    if (!link->options->sysroot ||
+        !realpath(file_path_to_read(link->worker, link->options->sysroot), sysroot) ||
+        !realpath(file_path_to_read(link->worker, path), resolved))
         return false;
     return starts_with(resolved, sysroot) && resolved[strlen(sysroot)] == '/';
 }

@@ -134,4 +134,6 @@ void report_malformed_reloc(const Link *link, Worker *worker, const RelocRun *ru
                             const ElfReloc *reloc) COLD;
 void report_overflow(const Link *link, Worker *worker, const RelocRun *run, const ElfReloc *reloc,
                      uint64_t value) COLD;
+void report_text_relocation(const Link *link, Worker *worker, const RelocRun *run, const ElfReloc *reloc,
+                            Severity severity) COLD;
 void report_needs_pic(const Link *link, Worker *worker, const RelocRun *run, const ElfReloc *reloc) COLD;

@@ -2,6 +2,8 @@
 #include "elf/resolve/resolve.h"
 
 #include "base/pool.h"
+#include "elf/diagnose/explain.h"
+#include "elf/diagnose/places.h"
 #include "elf/input/inputs.h"
 #include "elf/input/object.h"
 #include "elf/resolve/claims.h"
@@ -260,11 +262,19 @@ static void reclaim_lost_definitions(Link *link)
     }
 }
 
-static const char *definition_location(const Link *link, const InputFile *file, uint32_t index)
+static void report_duplicate(Link *link, const InputFile *file, uint32_t index, uint64_t winner)
 {
-    const InputSection *section = symbol_section(link, file, index);
-    return section ? section_location(link, link->arena, section, file->symbols[index].value)
-                   : file_display_name(link->arena, file);
+    Arena *arena = link->arena;
+    Diagnostic error = {SEVERITY_ERROR, .order = DIAG_ORDER(file->id, index), .code = CODE_DUPLICATE_SYMBOL,
+                        .subject = file_symbol_name(file, index)};
+    error.message = arena_format(arena, "duplicate symbol: %s",
+                                 symbol_display_name(link, arena, file_global(file, index)));
+    diagnostic_add_detail(
+        arena, &error, DETAIL_DEFINITION, NULL,
+        place_of_definition(link, arena, link->files[claim_file(winner)], claim_index(winner)));
+    diagnostic_add_detail(arena, &error, DETAIL_DEFINITION, NULL,
+                          place_of_definition(link, arena, file, index));
+    diag_report(link->worker, error);
 }
 
 static void report_duplicates(Link *link)
@@ -275,11 +285,7 @@ static void report_duplicates(Link *link)
             uint64_t winner = link_symbol(link, file_global(file, i))->definition;
             if (object_symbol_strength(link, &file->symbols[i]) == STRENGTH_STRONG &&
                 is_duplicate(link, file, i, winner))
-                diag_error(link->worker, DIAG_ORDER(file->id, i),
-                           "duplicate symbol: %s\n>>> defined in %s\n>>> defined in %s",
-                           symbol_display_name(link, link->arena, file_global(file, i)),
-                           definition_location(link, link->files[claim_file(winner)], claim_index(winner)),
-                           definition_location(link, file, i));
+                report_duplicate(link, file, i, winner);
         }
     }
 }

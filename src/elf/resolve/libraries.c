@@ -1,6 +1,7 @@
 // Which shared libraries the output needs, and whether their own references are met.
 #include "elf/resolve/resolve.h"
 
+#include "elf/diagnose/explain.h"
 #include "elf/input/inputs.h"
 #include "elf/input/shared.h"
 
@@ -89,18 +90,20 @@ static void report_open_reference(Link *link, const OpenReference *reference, Se
 {
     const InputFile *library = reference->library;
     SymbolId id = file_global(library, reference->index);
-    bool is_hidden = link->bindings[id].flags & IS_DEFINED;
+    const char *name = file_symbol_name(library, reference->index);
+    const char *version = shared_version_name(link, library, reference->index);
     const char *missing = library->shared->missing_dependency;
-    const char *note =
-        is_hidden ? "\n>>> note: it is defined, but hidden or local"
-        : missing ? arena_format(link->arena, "\n>>> note: %s needs %s, which was not found; try -rpath-link",
-                                 library->path, missing)
-                  : "";
-    diag_add(link->worker, severity, DIAG_ORDER(library->id, reference->index),
-             arena_format(
-                 link->arena,
-                 "undefined symbol: %s\n>>> referenced by %s (disallowed by --no-allow-shlib-undefined)%s",
-                 symbol_display_name(link, link->arena, id), library->path, note));
+    Diagnostic diagnostic = {severity, .order = DIAG_ORDER(library->id, reference->index),
+                             .code = CODE_UNDEFINED_SYMBOL,
+                             .subject = version ? arena_format(link->arena, "%s@%s", name, version) : name};
+    diagnostic.message = arena_format(link->arena, "undefined symbol: %s",
+                                      display_name(link, link->arena, diagnostic.subject));
+    diagnostic_add_detail(link->arena, &diagnostic, DETAIL_REFERENCE,
+                          "(disallowed by --no-allow-shlib-undefined)", (InputPlace){library->path});
+    if (missing && !(link->bindings[id].flags & IS_DEFINED))
+        add_hint(link, &diagnostic, "%s needs %s, which was not found; try -rpath-link", library->path,
+                 missing);
+    diag_report(link->worker, diagnostic);
 }
 
 static void check_library_references(Link *link, const LibraryList *loaded, Severity severity)

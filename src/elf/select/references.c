@@ -1,9 +1,13 @@
 #include "elf/select/references.h"
 
 #include "base/pool.h"
+#include "elf/diagnose/explain.h"
+#include "elf/diagnose/places.h"
 #include "elf/input/contents.h"
 #include "elf/input/elf_file.h"
 #include "elf/select/scan.h"
+
+#include <inttypes.h>
 
 #define REFERENCES_SHOWN 3
 
@@ -88,37 +92,51 @@ static NameMap gather_warnings(Link *link)
     return warnings;
 }
 
-static void report_finding(Link *link, const Finding *finding, const NameMap *warnings)
+static Diagnostic undefined_symbol(Link *link, SymbolId id)
 {
     const Options *options = link->options;
+    uint32_t flags = link->bindings[id].flags;
+    bool is_allowed = (options->warn_unresolved || options->undefined_in_objects == REPORT_WARNING) &&
+                      !(flags & (IS_HIDDEN | IS_PROTECTED));
+    const char *visibility = flags & IS_HIDDEN ? "hidden " : flags & IS_PROTECTED ? "protected " : "";
+    return (Diagnostic){is_allowed ? SEVERITY_WARNING : SEVERITY_ERROR, .code = CODE_UNDEFINED_SYMBOL,
+                        .message = arena_format(link->arena, "undefined %ssymbol: %s", visibility,
+                                                symbol_display_name(link, link->arena, id))};
+}
+
+static Diagnostic symbol_warning(Link *link, SymbolId id, const NameMap *warnings)
+{
+    const Symbol *symbol = link_symbol(link, id);
+    const char *warning = name_map_get(warnings, symbol->name, symbol->length);
+    return (Diagnostic){SEVERITY_WARNING, .code = "symbol-warning",
+                        .message =
+                            arena_format(link->arena, "%s: %s", symbol_display_name(link, link->arena, id),
+                                         warning ? warning : "")};
+}
+
+static void report_finding(Link *link, const Finding *finding, const NameMap *warnings)
+{
+    Arena *arena = link->arena;
     const Reference *first = &finding->first[0];
     const Symbol *symbol = link_symbol(link, first->symbol);
-    uint32_t flags = link->bindings[first->symbol].flags;
-    const char *name = symbol_display_name(link, link->arena, first->symbol);
-    Severity severity = SEVERITY_WARNING;
-    TextBuffer text = {0};
-    if (flags & IS_MISSING) {
-        bool is_allowed = options->warn_unresolved || options->undefined_in_objects == REPORT_WARNING;
-        severity = is_allowed && !(flags & (IS_HIDDEN | IS_PROTECTED)) ? SEVERITY_WARNING : SEVERITY_ERROR;
-        text_format(link->arena, &text, "undefined %ssymbol: %s",
-                    flags & IS_HIDDEN      ? "hidden "
-                    : flags & IS_PROTECTED ? "protected "
-                                           : "",
-                    name);
-    } else {
-        const char *warning = name_map_get(warnings, symbol->name, symbol->length);
-        text_format(link->arena, &text, "%s: %s", name, warning ? warning : "");
-    }
-    for (uint64_t i = 0; i < min_u64(finding->count, REFERENCES_SHOWN); i++)
-        text_format(link->arena, &text, "\n>>> referenced by %s",
-                    section_location(link, link->arena, finding->first[i].section, finding->first[i].offset));
-    if (finding->count > REFERENCES_SHOWN)
-        text_format(link->arena, &text, "\n>>> referenced %llu more times",
-                    (unsigned long long)finding->count - REFERENCES_SHOWN);
+    Diagnostic diagnostic = link->bindings[first->symbol].flags & IS_MISSING
+                                ? undefined_symbol(link, first->symbol)
+                                : symbol_warning(link, first->symbol, warnings);
+    diagnostic.order = DIAG_ORDER(first->section->file, first->section->index);
+    diagnostic.subject = arena_text(arena, symbol->name, symbol->length);
+    for (const Reference *shown = first; shown < first + min_u64(finding->count, REFERENCES_SHOWN); shown++)
+        diagnostic_add_detail(arena, &diagnostic, DETAIL_REFERENCE, NULL,
+                              place_in_section(link, arena, shown->section, shown->offset));
+    uint64_t more = finding->count - min_u64(finding->count, REFERENCES_SHOWN);
+    if (more)
+        diagnostic_add_detail(
+            arena, &diagnostic, DETAIL_TEXT,
+            arena_format(arena, "referenced %" PRIu64 " more time%s", more, more > 1 ? "s" : ""),
+            (InputPlace){0});
     if (symbol->facts & FACT_LOST_DEFINITION)
-        text_format(link->arena, &text,
-                    "\n>>> note: it is defined only in a discarded copy of a COMDAT group");
-    diag_add(link->worker, severity, DIAG_ORDER(first->section->file, first->section->index), text.items);
+        diagnostic_add_detail(arena, &diagnostic, DETAIL_NOTE,
+                              "it is defined only in a discarded copy of a COMDAT group", (InputPlace){0});
+    diag_report(link->worker, diagnostic);
 }
 
 void report_references(Link *link)

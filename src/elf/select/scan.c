@@ -1,6 +1,7 @@
 #include "elf/select/scan.h"
 
 #include "elf/input/contents.h"
+#include "elf/report/questions.h"
 #include "elf/resolve/resolve.h"
 #include "elf/select/frames.h"
 #include "elf/select/references.h"
@@ -28,14 +29,19 @@ void scanner_init(Link *link)
     }
 }
 
-static void mark_bounded_sections(const Link *link, Worker *worker, const Symbol *bound)
+const SectionList *sections_kept_by_bound(const Link *link, const Symbol *bound)
 {
     size_t prefix = strlen(starts_with(bound->name, "__start_") ? "__start_" : "__stop_");
     const char *name = bound->name + prefix;
     // glibc's static library relies on its own being kept, whatever the option says.
     if (link->options->start_stop_gc && !starts_with(name, "__libc_"))
-        return;
-    const SectionList *sections = name_map_get(&link->scanner->bounded, name, bound->length - prefix);
+        return NULL;
+    return name_map_get(&link->scanner->bounded, name, bound->length - prefix);
+}
+
+static void mark_bounded_sections(const Link *link, Worker *worker, const Symbol *bound)
+{
+    const SectionList *sections = sections_kept_by_bound(link, bound);
     for (uint32_t i = 0; sections && i < sections->count; i++)
         if (!(sections->items[i]->traits & TRAIT_IS_DEPENDENT))
             mark_section(link, worker, sections->items[i]);
@@ -90,13 +96,9 @@ void note_text_relocation(const Link *link, Worker *worker, const RelocRun *run,
     counts->noted_text_relocation = true;
     set_once(&link->scanner->has_text_relocations);
     Report report = link->options->text_relocations;
-    if (report == REPORT_ERROR)
-        report_reloc(link, worker, run, reloc,
-                     "would write to a read-only section at run time; recompile with -fPIC");
-    else if (report != REPORT_IGNORE)
-        diag_warning(worker, DIAG_ORDER(run->file->id, run->section->index),
-                     "%s: relocation in a read-only section creates DT_TEXTREL; recompile with -fPIC",
-                     section_location(link, &worker->arena, run->section, reloc->offset));
+    if (report != REPORT_IGNORE)
+        report_text_relocation(link, worker, run, reloc,
+                               report == REPORT_ERROR ? SEVERITY_ERROR : SEVERITY_WARNING);
 }
 
 void note_discarded_target(const Link *link, Worker *worker, const RelocRun *run, const ElfReloc *reloc)
@@ -125,8 +127,7 @@ static void scan_frames(const Link *link, Worker *worker, const InputFile *file,
     }
 }
 
-static void mark_dependents(const Link *link, Worker *worker, const InputFile *file,
-                            const InputSection *section)
+uint32_t first_dependent(const InputFile *file, const InputSection *section)
 {
     uint32_t owner = (uint32_t)(section - file->sections), low = 0;
     for (uint32_t high = file->dependents.count; low < high;) {
@@ -136,8 +137,16 @@ static void mark_dependents(const Link *link, Worker *worker, const InputFile *f
         else
             high = middle;
     }
-    for (; low < file->dependents.count && file->dependents.items[low].owner == owner; low++)
-        mark_section(link, worker, &file->sections[file->dependents.items[low].dependent]);
+    return low;
+}
+
+static void mark_dependents(const Link *link, Worker *worker, const InputFile *file,
+                            const InputSection *section)
+{
+    uint32_t owner = (uint32_t)(section - file->sections);
+    for (uint32_t i = first_dependent(file, section);
+         i < file->dependents.count && file->dependents.items[i].owner == owner; i++)
+        mark_section(link, worker, &file->sections[file->dependents.items[i].dependent]);
 }
 
 static void visit_section(const Link *link, Worker *worker, InputSection *section)
@@ -227,6 +236,7 @@ bool scan_sections(Link *link)
              &(Traversal){link->objects.count, visit_roots, visit_batch, link, link->scanner->worklists});
     if (link->options->print_gc_sections)
         print_collected_sections(link);
+    answer_about_sections(link);
     report_references(link);
     return diag_checkpoint(link->worker);
 }

@@ -1,0 +1,62 @@
+#include "elf/report/questions.h"
+
+#include "elf/report/extraction.h"
+#include "elf/resolve/symbols.h"
+
+bool write_answer(Link *link, const char *path, const TextBuffer *text)
+{
+    if (!same_text(path, "-"))
+        return file_write_text(link->worker, path, text, 1);
+    text_append(link->arena, &link->worker->runtime->printed, text->items, text->count);
+    return true;
+}
+
+static bool list_names_symbol(const Link *link, const TextList *names, SymbolId id)
+{
+    VEC_EACH (name, names)
+        if (symbol_find(link, *name) == id)
+            return true;
+    return false;
+}
+
+const char *option_naming_symbol(const Link *link, SymbolId id)
+{
+    const Options *options = link->options;
+    return symbol_find(link, entry_symbol_name(link)) == id          ? "--entry"
+           : list_names_symbol(link, &options->undefined, id)        ? "--undefined"
+           : list_names_symbol(link, &options->require_defined, id)  ? "--require-defined"
+           : options->init && symbol_find(link, options->init) == id ? "-init"
+           : options->fini && symbol_find(link, options->fini) == id ? "-fini"
+                                                                     : NULL;
+}
+
+static void trace_files(Link *link)
+{
+    for (FileId id = 0; id < link->file_count; id++)
+        if (link->files[id] && link->files[id]->kind != FILE_INTERNAL)
+            text_format(link->arena, &link->worker->runtime->printed, "%s\n",
+                        file_display_name(link->arena, link->files[id]));
+}
+
+bool answer_about_symbols(Link *link)
+{
+    const Options *options = link->options;
+    if (options->trace_files)
+        trace_files(link);
+    if (options->traced_symbols.count)
+        trace_symbols(link);
+    if (options->warn_backrefs)
+        warn_of_backward_references(link);
+    if (options->warn_common)
+        warn_of_common_symbols(link);
+    return (!options->why_extract_file || write_why_extract(link)) &&
+           (!options->archive_stats_file || write_archive_stats(link));
+}
+
+void answer_about_sections(Link *link)
+{
+    if (link->options->why_live.count)
+        print_why_live(link);
+    if (link->options->print_dependencies)
+        print_dependencies(link);
+}

@@ -1,0 +1,95 @@
+// -y: every file that mentions a symbol, and how.
+#include "elf/input/object.h"
+#include "elf/input/shared.h"
+#include "elf/report/extraction.h"
+#include "elf/report/questions.h"
+#include "elf/resolve/claims.h"
+#include "elf/resolve/symbols.h"
+
+typedef struct {
+    Link *link;
+    NameMap names; // as given: NAME stands for all of its versions, and NAME@VERSION for one
+} SymbolTrace;
+
+static bool is_traced(const SymbolTrace *trace, const char *name, size_t length)
+{
+    return name_map_get(&trace->names, name, length) != NULL;
+}
+
+static void print_mention(Link *link, const char *file, const char *kind, const char *name,
+                          const char *remark)
+{
+    text_format(link->arena, &link->worker->runtime->printed, "trace-symbol: %s: %s %s%s\n", file, kind,
+                display_name(link, link->arena, name), remark);
+}
+
+static bool is_mention_traced(const SymbolTrace *trace, const InputFile *file, uint32_t index)
+{
+    const Link *link = trace->link;
+    const char *name = file_symbol_name(file, index), *at = strchrnul(name, '@');
+    // With --wrap, the symbol that a reference reaches has another name.
+    const Symbol *reached = link_symbol(link, file_global(file, index));
+    if (is_traced(trace, name, (size_t)(at - name)) || is_traced(trace, reached->name, reached->length))
+        return true;
+    const char *version = file->kind == FILE_SHARED ? shared_version_name(link, file, index)
+                          : *at                     ? at + strspn(at, "@")
+                                                    : NULL;
+    if (!version)
+        return false;
+    const char *versioned = arena_format(link->arena, "%.*s@%s", (int)(at - name), name, version);
+    return is_traced(trace, versioned, strlen(versioned));
+}
+
+static void trace_mention(Link *link, const InputFile *file, uint32_t index)
+{
+    const ElfSymbol *entry = &file->symbols[index];
+    const char *name = file_symbol_name(file, index), *file_name = file_display_name(link->arena, file);
+    const char *version = file->kind == FILE_SHARED ? shared_version_name(link, file, index) : NULL;
+    if (version)
+        name = arena_format(link->arena, "%s%s%s", name,
+                            library_symbol_is_default(link, file, index) ? "@@" : "@", version);
+    bool is_weak = elf_symbol_binding(entry) == STB_WEAK;
+    if (entry->section == SHN_UNDEF) {
+        print_mention(link, file_name, "reference to", name, is_weak ? " (weak)" : "");
+        return;
+    }
+    const InputFile *owner;
+    bool is_chosen = symbol_definition(link, file_global(file, index), &owner) == entry && owner == file;
+    const char *strength = is_weak ? "weak, " : symbol_is_common(link, entry) ? "common, " : "";
+    print_mention(link, file_name, "definition of", name,
+                  arena_format(link->arena, " (%s%s)", strength, is_chosen ? "chosen" : "not chosen"));
+}
+
+static void trace_file(const SymbolTrace *trace, const InputFile *file)
+{
+    for (uint32_t i = file->first_global; file->globals && i < file->symbol_count; i++)
+        if (is_mention_traced(trace, file, i))
+            trace_mention(trace->link, file, i);
+}
+
+static void trace_offers(const SymbolTrace *trace, const Input *input)
+{
+    Link *link = trace->link;
+    OfferList offers = list_offers(link, input);
+    VEC_EACH (offer, &offers) {
+        const Symbol *symbol = link_symbol(link, offer->symbol);
+        if (!link->files[offer->member] && is_traced(trace, symbol->name, symbol->length))
+            print_mention(link, member_display_name(link, offer->member), "definition of",
+                          arena_text(link->arena, symbol->name, symbol->length), " (not extracted)");
+    }
+}
+
+void trace_symbols(Link *link)
+{
+    SymbolTrace trace = {link};
+    VEC_EACH (name, &link->options->traced_symbols)
+        *name_map_at(link->arena, &trace.names, *name, strlen(*name)) = link;
+    VEC_EACH (place, &link->inputs->list) {
+        const Input *input = *place;
+        for (FileId id = input->first_file; id < input->first_file + input->file_count; id++)
+            if (link->files[id])
+                trace_file(&trace, link->files[id]);
+        if (input->role == ROLE_ARCHIVE || input->state.lazy)
+            trace_offers(&trace, input);
+    }
+}
