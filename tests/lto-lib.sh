@@ -45,6 +45,7 @@ ir_archive() {
 
 link_ir() { link_with driver "$@"; }
 
+# shellcheck disable=SC2120 # Its arguments are optional compiler flags.
 ir_value_printer() {
     ir main.c "$@" <<'END'
 int printf(const char *, ...), value(void);

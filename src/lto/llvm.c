@@ -100,6 +100,15 @@ static bool is_cancelled(const TextList *options, uint32_t position)
     return false;
 }
 
+static void remove_option(TextList *options, const char *unwanted)
+{
+    uint32_t kept = 0;
+    VEC_EACH (option, options)
+        if (!same_text(*option, unwanted))
+            options->items[kept++] = *option;
+    options->count = kept;
+}
+
 void llvm_translate_options(Arena *arena, const TextList *lld_options, TextList *plugin_options)
 {
     for (uint32_t i = 0; i < lld_options->count; i++) {
@@ -113,6 +122,8 @@ void llvm_translate_options(Arena *arena, const TextList *lld_options, TextList 
                  arena_format(arena, "%s%s", prefixes[row].plugin, option + strlen(prefixes[row].lld)));
         if (same_text(option, "--lto=thin"))
             VEC_PUSH(arena, plugin_options, "thinlto");
+        if (same_text(option, "--lto=full"))
+            remove_option(plugin_options, "thinlto");
     }
 }
 

@@ -39,14 +39,14 @@ typedef struct {
     PluginMessageList messages; // all that the plugin has said, which has also been reported
 } PluginProducts;
 
-// Sets `*plugin` as soon as there is something to close, which may be so even if this fails.
-bool plugin_open(Worker *worker, const PluginSetup *setup, Plugin **plugin);
+// Sets `*opened` as soon as there is something to close, which may be so even if this fails.
+bool plugin_open(Worker *worker, const PluginSetup *setup, Plugin **opened);
 // Offers the bytes at `offset` in a file. Null on failure. gcc before version 13 compiles every file that
 // it has claimed, linked or not, so offer it no other: see gcc_symbols.h.
 IrFile *plugin_offer(Worker *worker, Plugin *plugin, const char *path, uint64_t offset, uint64_t size);
 bool plugin_compile(Worker *worker, Plugin *plugin, PluginProducts *products);
-// Lets the plugin remove its temporary files. Does nothing if `*plugin` is null, and leaves it so.
-void plugin_close(Plugin **plugin);
+// Lets the plugin remove its temporary files. Does nothing if `*opened` is null, and leaves it so.
+void plugin_close(Plugin **opened);
 
 // For an exit handler, in a process with one link. If it is the plugin that called exit(), reports what it
 // has said and returns true.

@@ -2,6 +2,8 @@
 #include "lto/session.h"
 
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 // As 100 * major + minor. No gold version is given, for gcc's plugin would then work around gold.
@@ -30,31 +32,33 @@ static PluginStatus set_cleanup_hook(PluginHook hook)
     return PLUGIN_OK;
 }
 
-typedef struct {
-    PluginSeverity severity;
-    const char *format;
-    va_list arguments;
-} Message;
-
 static bool record_message(Worker *worker, void *context)
 {
-    Message *message = context;
-    char *text = arena_vformat(&worker->arena, message->format, message->arguments);
-    for (size_t length = strlen(text); length && text[length - 1] == '\n';)
-        text[--length] = 0;
-    Severity severity = message->severity == PLUGIN_INFO      ? SEVERITY_NOTE
-                        : message->severity == PLUGIN_WARNING ? SEVERITY_WARNING
-                                                              : SEVERITY_ERROR;
-    VEC_PUSH(&worker->arena, &plugin_current()->messages, (PluginMessage){severity, text});
+    const PluginMessage *message = context;
+    if (!message->text)
+        arena_out_of_memory(&worker->arena);
+    size_t length = strlen(message->text);
+    while (length && message->text[length - 1] == '\n')
+        length--;
+    VEC_PUSH(&worker->arena, &plugin_current()->messages,
+             (PluginMessage){message->severity, arena_text(&worker->arena, message->text, length)});
     return true;
 }
 
-static PluginStatus take_message(int severity, const char *format, ...)
+PRINTF_LIKE(2, 3) static PluginStatus take_message(PluginSeverity severity, const char *format, ...)
 {
-    Message message = {(PluginSeverity)severity, format};
-    va_start(message.arguments, format);
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) < 0)
+        text = NULL;
+    va_end(arguments);
+    PluginMessage message = {severity == PLUGIN_INFO      ? SEVERITY_NOTE
+                             : severity == PLUGIN_WARNING ? SEVERITY_WARNING
+                                                          : SEVERITY_ERROR,
+                             text};
     PluginStatus status = serve(record_message, &message);
-    va_end(message.arguments);
+    free(text);
     if (severity != PLUGIN_FATAL)
         return status;
     Plugin *plugin = plugin_current();

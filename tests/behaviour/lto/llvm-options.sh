@@ -46,3 +46,11 @@ fails driver "${inputs[@]}" -Wl,--thinlto-jobs=many
 says many
 link_ir exe "${inputs[@]}" -Wl,--thinlto-cache-dir=small,--thinlto-cache-policy=cache_size_files=1
 holds "$(find small -name 'llvmcache-*' | wc -l) == 1"
+
+driver -c -fPIC -funified-lto main.c value.c
+for mode in full thin; do
+    link_ir exe "${inputs[@]}" "-Wl,--lto=$mode,-Map=$mode.map"
+    prints 42 ./exe
+done
+has 'lto\.1\.o' cat thin.map
+lacks 'lto\.1\.o' cat full.map
