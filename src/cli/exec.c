@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "cli/linking.h"
 #include "cli/words.h"
+#include "elf/load/load.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,6 +25,9 @@ static const char help[] =
 typedef struct {
     Words words;
     const char *entry;
+    const char *const *own_arguments;
+    size_t own_count;
+    bool has_started_again;
     bool wants_help, wants_cxx, wants_debug;
 } Request;
 
@@ -66,6 +70,38 @@ static char **program_arguments(Arena *arena, const Words *words, size_t count, 
     return (char **)argv;
 }
 
+// glibc sets aside room for thread-locals only as a process starts. The new process is told what the variable
+// was, so that the program never sees the change.
+#define TUNABLES "GLIBC_TUNABLES"
+#define OLD_TUNABLES "VELD_EXEC_OLD_TUNABLES"
+
+static bool restore_tunables(void)
+{
+    const char *old = getenv(OLD_TUNABLES);
+    if (!old)
+        return false;
+    if (*old)
+        setenv(TUNABLES, old, 1);
+    else
+        unsetenv(TUNABLES);
+    unsetenv(OLD_TUNABLES);
+    return true;
+}
+
+// Returns if it cannot.
+static void start_again_with(const Request *request, const char *tunable)
+{
+    Arena *arena = &request->words.worker->arena;
+    const char *old = getenv(TUNABLES), **argv = NEW_ARRAY(arena, const char *, request->own_count + 3);
+    old = old ? old : "";
+    argv[0] = "veld";
+    argv[1] = "exec";
+    memcpy((void *)(argv + 2), (const void *)request->own_arguments, request->own_count * sizeof *argv);
+    const char *both = arena_format(arena, "%s%s%s", old, *old ? ":" : "", tunable);
+    if (setenv(OLD_TUNABLES, old, 1) == 0 && setenv(TUNABLES, both, 1) == 0)
+        execv("/proc/self/exe", (char *const *)argv);
+}
+
 // Null if it fails.
 static void *load_program(Request *request, char **argv)
 {
@@ -82,6 +118,10 @@ static void *load_program(Request *request, char **argv)
     static veld_image *image;
     veld_result *result;
     veld_status status = veld_load(&link, &load, &image, &result);
+    const veld_diagnostic *error;
+    for (size_t i = 0; !request->has_started_again && (error = veld_result_diagnostic(result, i)); i++)
+        if (error->code && same_text(error->code, CODE_STATIC_TLS))
+            start_again_with(request, error->subject);
     print_result(result);
     veld_result_free(result);
     if (status == VELD_OK && !veld_image_entry(image))
@@ -94,7 +134,10 @@ int run_exec_subcommand(Worker *worker, size_t count, const char *const *argumen
     size_t own = 0;
     while (own < count && !same_text(arguments[own], "--"))
         own++;
-    Request request = {.entry = "main"};
+    Request request = {.entry = "main",
+                       .own_arguments = arguments,
+                       .own_count = count,
+                       .has_started_again = restore_tunables()};
     if (!words_start(&request.words, worker, "exec", own, arguments))
         return 1;
     read_options(&request);

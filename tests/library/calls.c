@@ -100,7 +100,11 @@ static void gives_structured_diagnostics(void)
     free(memset((void *)input.name, 0, strlen(input.name)));
     const veld_diagnostic *error = veld_result_diagnostic(result, 0);
     CHECK(error && error->severity == VELD_ERROR && same(error->message, "undefined symbol: value"));
-    CHECK(strstr(error->text, ">>> referenced by") && !veld_result_diagnostic(result, 1));
+    CHECK(same(error->code, "undefined-symbol") && same(error->subject, "value") && error->detail_count);
+    const veld_detail *use = error->details[0];
+    CHECK(use->kind == VELD_DETAIL_REFERENCE && same(use->object, "lent.o") && same(use->section, ".text"));
+    CHECK(same(use->symbol, "main") && strstr(use->source_file, "main.c") && use->line == 2);
+    CHECK(error->line == 2 && strstr(error->text, ">>> referenced by") && !veld_result_diagnostic(result, 1));
     veld_result_free(result);
 }
 

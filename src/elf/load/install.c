@@ -10,6 +10,8 @@
 #include <sys/mman.h>
 
 #define PAGE (4 * KIB)
+// For alignment, and for the thread-locals that the image uses in its libraries.
+#define SPARE_STATIC_TLS (16 * KIB)
 
 typedef struct {
     const ElfReloc *items;
@@ -175,11 +177,21 @@ static bool report_companion_failure(const Installer *installer, const char *cau
         diag_warning(worker, 0, "cannot tell debuggers of the code: %s", cause);
         return !worker->runtime->error_count;
     }
-    return diag_error(worker, 0, "cannot set up thread-local storage: %s%s", cause,
-                      strstr(cause, "static TLS")
-                          ? "\n>>> hint: recompile with -fPIC, or start the process with "
-                            "GLIBC_TUNABLES=glibc.rtld.optional_static_tls=BYTES"
-                          : "");
+    Arena *arena = &worker->arena;
+    Diagnostic error = {SEVERITY_ERROR,
+                        .message = arena_format(arena, "cannot set up thread-local storage: %s", cause)};
+    if (strstr(cause, "static TLS")) {
+        error.code = CODE_STATIC_TLS;
+        error.subject = arena_format(arena, "glibc.rtld.optional_static_tls=%llu",
+                                     (unsigned long long)(installer->companion.tls_size + SPARE_STATIC_TLS));
+        diagnostic_add_detail(
+            arena, &error, DETAIL_HINT,
+            arena_format(arena, "recompile with -fPIC, or start the process with GLIBC_TUNABLES=%s",
+                         error.subject),
+            (InputPlace){0});
+    }
+    diag_report(worker, error);
+    return false;
 }
 
 static bool load_companion(Installer *installer, Bytes file)

@@ -8,6 +8,9 @@
 
 #include <veld/veld.h>
 
+// The process has no room for the thread-locals. The error's subject is a glibc tunable that would make some.
+#define CODE_STATIC_TLS "static-tls"
+
 typedef struct Loader Loader;
 
 // The words that must start the command line. They end in a null.

@@ -71,30 +71,40 @@ const char *elf_segment_type_name(uint32_t type)
     return find_name(names, COUNT_OF(names), type);
 }
 
-// An architecture's table has the relocations that objects hold. These are the rest: the loader's.
+// An architecture's table has the relocations that objects hold. This has the rest: the loader's.
+#define TYPE(machine, name) {(uint32_t)(machine) << 16 | (name), #name}
+
 static const char *loader_relocation_name(uint16_t machine, uint32_t type)
 {
-    static const Name x86_64[] = {
-        {R_X86_64_COPY, "R_X86_64_COPY"},           {R_X86_64_GLOB_DAT, "R_X86_64_GLOB_DAT"},
-        {R_X86_64_JUMP_SLOT, "R_X86_64_JUMP_SLOT"}, {R_X86_64_RELATIVE, "R_X86_64_RELATIVE"},
-        {R_X86_64_IRELATIVE, "R_X86_64_IRELATIVE"}, {R_X86_64_DTPMOD64, "R_X86_64_DTPMOD64"},
-        {R_X86_64_TLSDESC, "R_X86_64_TLSDESC"},
+    // clang-format off
+    static const Name names[] = {
+        TYPE(EM_X86_64, R_X86_64_COPY), TYPE(EM_X86_64, R_X86_64_GLOB_DAT),
+        TYPE(EM_X86_64, R_X86_64_JUMP_SLOT), TYPE(EM_X86_64, R_X86_64_RELATIVE),
+        TYPE(EM_X86_64, R_X86_64_IRELATIVE), TYPE(EM_X86_64, R_X86_64_DTPMOD64),
+        TYPE(EM_X86_64, R_X86_64_TLSDESC),
+        TYPE(EM_386, R_386_COPY), TYPE(EM_386, R_386_GLOB_DAT),
+        TYPE(EM_386, R_386_RELATIVE), TYPE(EM_386, R_386_IRELATIVE),
+        TYPE(EM_386, R_386_TLS_DTPMOD32), TYPE(EM_386, R_386_TLS_DTPOFF32),
+        TYPE(EM_386, R_386_TLS_TPOFF), TYPE(EM_386, R_386_TLS_TPOFF32),
+        TYPE(EM_386, R_386_TLS_DESC),
+        TYPE(EM_AARCH64, R_AARCH64_COPY), TYPE(EM_AARCH64, R_AARCH64_GLOB_DAT),
+        TYPE(EM_AARCH64, R_AARCH64_JUMP_SLOT), TYPE(EM_AARCH64, R_AARCH64_RELATIVE),
+        TYPE(EM_AARCH64, R_AARCH64_IRELATIVE), TYPE(EM_AARCH64, R_AARCH64_TLS_DTPMOD),
+        TYPE(EM_AARCH64, R_AARCH64_TLS_DTPREL), TYPE(EM_AARCH64, R_AARCH64_TLS_TPREL),
+        TYPE(EM_AARCH64, R_AARCH64_TLSDESC),
+        TYPE(EM_ARM, R_ARM_COPY), TYPE(EM_ARM, R_ARM_GLOB_DAT),
+        TYPE(EM_ARM, R_ARM_JUMP_SLOT), TYPE(EM_ARM, R_ARM_RELATIVE),
+        TYPE(EM_ARM, R_ARM_IRELATIVE), TYPE(EM_ARM, R_ARM_TLS_DTPMOD32),
+        TYPE(EM_ARM, R_ARM_TLS_DTPOFF32), TYPE(EM_ARM, R_ARM_TLS_TPOFF32),
+        TYPE(EM_ARM, R_ARM_TLS_DESC),
+        TYPE(EM_RISCV, R_RISCV_COPY), TYPE(EM_RISCV, R_RISCV_JUMP_SLOT),
+        TYPE(EM_RISCV, R_RISCV_RELATIVE), TYPE(EM_RISCV, R_RISCV_IRELATIVE),
+        TYPE(EM_RISCV, R_RISCV_TLS_DTPMOD32), TYPE(EM_RISCV, R_RISCV_TLS_DTPMOD64),
+        TYPE(EM_RISCV, R_RISCV_TLS_TPREL32), TYPE(EM_RISCV, R_RISCV_TLS_TPREL64),
+        {EM_386 << 16 | R_386_JMP_SLOT, "R_386_JUMP_SLOT"},
     };
-    static const Name i386_names[] = {
-        {R_386_COPY, "R_386_COPY"},
-        {R_386_GLOB_DAT, "R_386_GLOB_DAT"},
-        {R_386_JMP_SLOT, "R_386_JUMP_SLOT"},
-        {R_386_RELATIVE, "R_386_RELATIVE"},
-        {R_386_IRELATIVE, "R_386_IRELATIVE"},
-        {R_386_TLS_DTPMOD32, "R_386_TLS_DTPMOD32"},
-        {R_386_TLS_DTPOFF32, "R_386_TLS_DTPOFF32"},
-        {R_386_TLS_TPOFF, "R_386_TLS_TPOFF"},
-        {R_386_TLS_TPOFF32, "R_386_TLS_TPOFF32"},
-        {R_386_TLS_DESC, "R_386_TLS_DESC"},
-    };
-    return machine == EM_X86_64 ? find_name(x86_64, COUNT_OF(x86_64), type)
-           : machine == EM_386  ? find_name(i386_names, COUNT_OF(i386_names), type)
-                                : NULL;
+    // clang-format on
+    return type > UINT16_MAX ? NULL : find_name(names, COUNT_OF(names), (uint32_t)machine << 16 | type);
 }
 
 const char *elf_relocation_name(uint16_t machine, ElfForm form, uint32_t type)

@@ -42,6 +42,15 @@ for flags in -fPIE '-fPIC -O2' '-fno-pic -O2' '-fno-pic -mcmodel=large' '-fPIE -
     same "$expected 5 $files" "$output $status $(ls -A . libs)"
 done
 
+# More thread-local storage than glibc has room for, which leaves no trace in the environment.
+compile large.c -fPIE <<'END'
+int puts(const char *);
+__thread char large[100000] = {[99999] = 3};
+int main(int argc, char **argv, char **envp) { while (*envp) puts(*envp++); return large[99999] - argc; }
+END
+prints A=b env -i A=b "$LINKER" exec large.o -- one two
+prints GLIBC_TUNABLES=glibc.malloc.check=0 env -i GLIBC_TUNABLES=glibc.malloc.check=0 "$LINKER" exec large.o -- one two
+
 compile other.c <<<'int puts(const char *); int begin(int argc, char **argv) { return puts(argv[0]) < 0; }'
 prints other.o "$LINKER" exec --entry begin other.o
 ar rcs libmain.a main.o

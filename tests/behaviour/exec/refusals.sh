@@ -28,13 +28,12 @@ compile absolute.c -fno-pic <<<'extern char **environ; void *volatile place; int
 fails "$LINKER" exec absolute.o
 says 'cannot reach its address in this process; recompile with -fPIC'
 
-# Code for an executable needs its thread-locals at a fixed offset, where glibc keeps little room.
-compile large.c -fPIE <<<'__thread char large[100000]; int main(void) { return large[99999]; }'
-fails "$LINKER" exec large.o
+# Code for an executable needs its thread-locals at a fixed offset, which glibc cannot give at any alignment.
+compile aligned.c -fPIE <<<'__thread _Alignas(4096) char aligned; int main(void) { return aligned; }'
+fails "$LINKER" exec aligned.o
 says 'cannot set up thread-local storage' 'recompile with -fPIC'
-GLIBC_TUNABLES=glibc.rtld.optional_static_tls=200000 "$LINKER" exec large.o
-recompile large.c large.o -fPIC
-"$LINKER" exec large.o
+recompile aligned.c aligned.o -fPIC
+"$LINKER" exec aligned.o
 
 # Under another name the word is a file's.
 cp main.o exec
