@@ -55,7 +55,7 @@ static void links_from_arguments(void)
 static void links_from_and_to_memory(void)
 {
     veld_input main_object = in_memory("main.o", "-odd name.o"), value = in_memory("value.o", "@value.o");
-    char *unaligned = (char *)malloc(value.size + 1) + 1;
+    char *block = malloc(value.size + 1), *unaligned = block + 1;
     veld_input inputs[] = {
         main_object, {VELD_INPUT_FILE, value.name, memcpy(unaligned, value.data, value.size), value.size}};
     veld_link_options options = program("never-written");
@@ -81,7 +81,7 @@ static void links_from_and_to_memory(void)
     const void *bytes = veld_result_output(result, &size);
     CHECK(has_contents("libvalue.a", bytes, size));
     veld_result_free(result);
-    free(unaligned - 1);
+    free(block);
     free((void *)main_object.data);
     free((void *)value.data);
     free((void *)archive.data);

@@ -95,7 +95,7 @@ static void finds_its_own_symbols(void)
 {
     veld_input input = in_memory("symbols.o", "symbols.o");
     veld_link_options options = {sizeof options, WORDS("--entry=hidden"), &input, 1};
-    veld_image *image, *second;
+    veld_image *image, *second = NULL;
     CHECK(veld_load(&options, NULL, &image, NULL) == VELD_OK &&
           veld_load(&options, NULL, &second, NULL) == VELD_OK);
     free(memset((void *)input.data, 0, input.size));
@@ -130,7 +130,8 @@ static void *use_thread_locals(void *context)
 {
     Meeting *meeting = context;
     pthread_barrier_wait(&meeting->step);
-    CHECK(call(meeting->image, "bump") == 41 && call(meeting->image, "bump") == 43);
+    CHECK(call(meeting->image, "bump") == 41);
+    CHECK(call(meeting->image, "bump") == 43);
     CHECK(*(long *)veld_image_symbol(meeting->image, "slot") == 42 &&
           call(meeting->image, "make_object") == 1);
     pthread_barrier_wait(&meeting->step);

@@ -183,7 +183,7 @@ static bool report_companion_failure(const Installer *installer, const char *cau
     if (strstr(cause, "static TLS")) {
         error.code = CODE_STATIC_TLS;
         error.subject = arena_format(arena, "glibc.rtld.optional_static_tls=%llu",
-                                     (unsigned long long)(installer->companion.tls_size + SPARE_STATIC_TLS));
+                                     (unsigned long long)installer->companion.tls_size + SPARE_STATIC_TLS);
         diagnostic_add_detail(
             arena, &error, DETAIL_HINT,
             arena_format(arena, "recompile with -fPIC, or start the process with GLIBC_TUNABLES=%s",

@@ -7,22 +7,23 @@ import json
 import re
 import subprocess
 import sys
+from typing import Any
 
 
-def output_of(*command):
+def output_of(*command: str) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def readelf(option, path, pattern):
+def readelf(option: str, path: str, pattern: str) -> list[Any]:
     return re.findall(pattern, output_of("readelf", "--wide", option, path), re.MULTILINE)
 
 
-def check(what, ours, theirs):
+def check(what: str, ours: object, theirs: object) -> None:
     if ours != theirs:
         sys.exit(f"{what} differ:\n{ours}\n{theirs}")
 
 
-def compare(file):
+def compare(file: dict[str, Any]) -> None:
     path = file["name"]
     number = r" +([0-9a-f]+)"
     sections = readelf("-S", path, r"^ +\[ *[1-9]\d*\] (\S+) +\S+" + number * 3)
@@ -48,7 +49,9 @@ def compare(file):
         sorted((int(v, 16), int(s, 0), b == "WEAK", i == "UND", name) for v, s, b, i, name in symbols),
     )
     listing = output_of("readelf", "--wide", "-r", path)
-    relocations = re.findall(r"^([0-9a-f]{8,16})(?: +[0-9a-f]+ (R_\w+) *(?:\S+ +([^@\s]+))?.*)?$", listing, re.M)
+    relocations = re.findall(
+        r"^([0-9a-f]{8,16})(?: +[0-9a-f]+ (R_\w+) *(?:\S+ +([^@\s]+))?.*)?$", listing, re.M
+    )
     check(
         f"the relocations of {path}",
         [int(r["offset"], 16) for r in file["relocations"]],

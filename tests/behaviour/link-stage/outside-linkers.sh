@@ -5,11 +5,11 @@ needs ld.bfd clang-22
 compile_hello
 # shellcheck disable=SC2016 # No shell may expand it.
 odd='$(touch expanded), "quoted"'
-for linker in gcc clang-22 ld.bfd; do
-    "$LINKER" link --linker $linker hello.o --link-arg -rpath --link-arg "$odd" -o "by $linker"
-    prints hello "./by $linker"
-    lacks 'veld' readelf -p .comment "by $linker"
-    succeeds readelf -d "by $linker"
+for tool in gcc clang-22 ld.bfd; do
+    "$LINKER" link --linker $tool hello.o --link-arg -rpath --link-arg "$odd" -o "by $tool"
+    prints hello "./by $tool"
+    lacks 'veld' readelf -p .comment "by $tool"
+    succeeds readelf -d "by $tool"
     says "[$odd]"
 done
 absent expanded
