@@ -77,6 +77,16 @@ bool diag_checkpoint(Worker *worker)
     return worker->runtime->error_count == 0;
 }
 
+void diag_forget(Runtime *runtime, uint32_t stage)
+{
+    runtime->error_count = 0;
+    for (uint32_t i = 0; i < runtime->worker_count; i++) {
+        DiagnosticList *list = &runtime_worker(runtime, i)->diagnostics;
+        while (list->count && VEC_LAST(list)->stage >= stage)
+            list->count--;
+    }
+}
+
 static int compare_diagnostics(const void *left, const void *right, const void *context)
 {
     (void)context;

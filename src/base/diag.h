@@ -28,3 +28,5 @@ DiagnosticList diag_collect(Runtime *runtime);
 
 // The text for an errno value.
 const char *describe_errno(Arena *arena, int error);
+// Drops what has been reported since that checkpoint, at which there were no errors. Worker 0.
+void diag_forget(Runtime *runtime, uint32_t stage);

@@ -19,7 +19,8 @@ struct LinkHost {
     // Called at most once, on the caller's thread, before any other thread starts and before the output
     // is touched, and only by a link that could keep `useful` threads busy. Returns how many to use.
     uint32_t (*threads_wanted)(void *context, uint32_t useful);
-    const LinkObserver *observer; // or null
+    const LinkObserver *observer;         // or null
+    struct RelinkOutcome *relink_outcome; // filled in by an incremental link; or null
 };
 
 // Run it under runtime_guard(). Diagnostics and printed text stay in the runtime.

@@ -9,6 +9,7 @@
 #include "elf/lto/lto.h"
 #include "elf/optimize/fold.h"
 #include "elf/optimize/order.h"
+#include "elf/relink/incremental.h"
 #include "elf/relocatable/object.h"
 #include "elf/report/map.h"
 #include "elf/report/questions.h"
@@ -31,8 +32,12 @@ static bool stage(Link *link, const char *name, bool (*run)(Link *link))
 
 static bool open_inputs(Link *link)
 {
-    return inputs_find(link) && update_reproducer(link) && choose_output_format(link) &&
-           inputs_number_files(link);
+    if (!inputs_find(link) || !update_reproducer(link) || !choose_output_format(link) ||
+        !inputs_number_files(link))
+        return false;
+    if (link->preparation)
+        prepare_after_inputs(link);
+    return true;
 }
 
 static bool resolve(Link *link)
@@ -45,6 +50,8 @@ static bool resolve(Link *link)
 static bool bind(Link *link)
 {
     internal_file_init(link);
+    if (link->preparation)
+        prepare_before_binding(link);
     scanner_init(link);
     define_standard_symbols(link);
     return layout_define_symbols(link) && bind_symbols(link);
@@ -66,6 +73,13 @@ static bool merge(Link *link)
     return set_aside_index_inputs(link) && rank_sections(link);
 }
 
+static bool size_tables(Link *link)
+{
+    if (link->preparation)
+        prepare_before_sizing(link);
+    return size_synthetic_sections(link);
+}
+
 static bool lay_out(Link *link)
 {
     const LinkObserver *observer = link->host->observer;
@@ -84,7 +98,7 @@ static bool run_stages(Link *link)
            && stage(link, "bind", bind)                           // what each symbol is, is final
            && stage(link, "collect and scan", scan)               // liveness and needs are final
            && stage(link, "merge", merge)                         // input sections' sizes are final
-           && stage(link, "size tables", size_synthetic_sections) // and so are all others
+           && stage(link, "size tables", size_tables)             // and so are all others
            && stage(link, "layout", lay_out)                      // nothing moves after this
            && stage(link, "addresses", finish_synthetic_sections) // the rest only reads
            && write_link_map(link) && write_dependency_file(link) && stage(link, "write", write_output);
@@ -113,22 +127,12 @@ static bool run_object_stages(Link *link)
            write_link_map(link) && write_dependency_file(link) && stage(link, "write", write_output);
 }
 
-static bool refuse_unbuilt_options(Worker *worker, const Options *options)
-{
-    return !options->incremental ||
-           diag_error(worker, 0, "unsupported option: --incremental (not built yet)");
-}
-
 // A link that starts again would repeat its warnings.
 static void forget_attempt(Runtime *runtime, uint32_t printed)
 {
     runtime_discard_output(runtime);
     runtime->printed.count = printed;
-    for (uint32_t i = 0; i < runtime->worker_count; i++) {
-        DiagnosticList *list = &runtime_worker(runtime, i)->diagnostics;
-        while (list->count && VEC_LAST(list)->stage > 0)
-            list->count--;
-    }
+    diag_forget(runtime, 1);
 }
 
 // A static PIE's start-up code calls through the GOT before anything has relocated it.
@@ -138,13 +142,14 @@ static GotRelaxation first_got_relaxation(const Options *options)
     return options->relax ? RELAX_GOT_ALL : relocates_itself ? RELAX_GOT_FUNCTIONS : RELAX_GOT_NONE;
 }
 
-static bool link_with_retries(Worker *worker, void *context)
+// Gives null if it fails.
+static Link *link_with_retries(Link *blank)
 {
-    Link *blank = context;
+    Worker *worker = blank->worker;
     const Options *options = blank->options;
     uint32_t printed = worker->runtime->printed.count;
     uint64_t room = 0;
-    for (GotRelaxation level = first_got_relaxation(options);;) {
+    for (GotRelaxation level = blank->got_relaxation;;) {
         Link *link = NEW(&worker->arena, Link);
         *link = *blank;
         link->got_relaxation = level;
@@ -157,17 +162,28 @@ static bool link_with_retries(Worker *worker, void *context)
         bool relaxed_too_far = link->slots && link->slots->relaxed_too_far;
         if (!linked && lto_begin_second_pass(link, blank)) {
             forget_attempt(worker->runtime, printed);
-            return link_with_retries(worker, blank);
+            return link_with_retries(blank);
         }
         if (linked || worker->runtime->error_count ||
             (!relaxed_too_far && link->android_reloc_room == room)) {
             explain_diagnostics(link);
-            return linked;
+            return linked ? link : NULL;
         }
         level += relaxed_too_far;
         room = link->android_reloc_room;
         forget_attempt(worker->runtime, printed);
     }
+}
+
+static bool link_as_asked(Worker *worker, void *context)
+{
+    (void)worker;
+    Link *blank = context;
+    if (!blank->options->incremental || blank->host->observer)
+        return link_with_retries(blank) != NULL;
+    RelinkOutcome unheeded;
+    return link_incrementally(blank, link_with_retries,
+                              blank->host->relink_outcome ? blank->host->relink_outcome : &unheeded);
 }
 
 static void print_default_script(Worker *worker, const Options *options)
@@ -194,9 +210,9 @@ bool elf_link(Worker *worker, const Options *options, const LinkHost *host)
                   worker,
                   &worker->arena,
                   .lto = lto_new(&worker->arena),
-                  .is_pic = options->kind == OUTPUT_PIE || options->kind == OUTPUT_SHARED};
-    bool linked = only_prints || (refuse_unbuilt_options(worker, options) && diag_checkpoint(worker) &&
-                                  runtime_guard(worker, link_with_retries, &blank));
+                  .is_pic = options->kind == OUTPUT_PIE || options->kind == OUTPUT_SHARED,
+                  .got_relaxation = first_got_relaxation(options)};
+    bool linked = only_prints || (diag_checkpoint(worker) && runtime_guard(worker, link_as_asked, &blank));
     lto_finish(blank.lto);
     runtime_discard_output(runtime);
     if (options->verbose)

@@ -342,6 +342,7 @@ typedef struct Folder Folder;
 typedef struct Ranking Ranking;
 typedef struct DebugInputs DebugInputs;
 typedef struct Machine Machine;
+typedef struct Preparation Preparation;
 
 // What each worker keeps from task to task.
 typedef struct {
@@ -399,6 +400,11 @@ struct Link {
     DebugInputs *debug_inputs; // for the debug indexes; by position in `objects`
     Machine *machine;
     bool has_detours; // see elf/arch/thunks.h
+
+    // Both null unless the output is to be patched later: see elf/relink/. The second gives the spare
+    // room that follows an output section.
+    Preparation *preparation;
+    uint64_t (*room_after)(const Link *link, const OutputSection *output, uint64_t size);
 
     // Filled by layout. Entry 0 of `outputs` is the null section. Allocated sections come in script
     // order, then the others. The writer appends .symtab, .strtab and .shstrtab.

@@ -10,6 +10,7 @@ typedef struct AttributeScheme AttributeScheme;
 typedef struct ShrinkHooks ShrinkHooks;
 typedef struct ThunkHooks ThunkHooks;
 typedef struct TlsRewrite TlsRewrite;
+typedef struct RelocRun RelocRun;
 
 // The architecture's numbers for the relocations that the loader applies.
 typedef struct {
@@ -85,6 +86,9 @@ struct Target {
     const ThunkHooks *thunks;
     const ShrinkHooks *shrink;
     ScriptAdditions script;
+    // Whether a TERM_GOT_ENTRY instruction is made direct where its symbol allows. An output can be
+    // patched only if its target has this.
+    bool (*bypasses_got)(const Link *link, const RelocRun *run, const ElfReloc *reloc);
     // After the scan, once flags and attributes are merged.
     void (*prepare)(Link *link);
     // Once sections have addresses. Returns whether it changed any sizes, and so must be asked again.

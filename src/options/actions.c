@@ -466,6 +466,7 @@ void parser_apply(Parser *parser, const OptionRow *option, const char *value)
                    refused_value[0] ? "=" : "", refused_value, option_refusal(use.row));
         return;
     }
+    VEC_PUSH(parser->arena, &parser->options->effective_options, option->name);
     if (use.row->hashed != HASHED_NOTHING)
         add_to_fingerprint(parser->options, option->name);
     if (use.row->hashed == HASHED_WHOLE && value)

@@ -233,6 +233,7 @@ typedef struct {
     bool incremental_explain;
     // A hash of every argument that can change the output, other than the inputs and -o.
     uint64_t fingerprint;
+    TextList effective_options; // the usual names of those that were given and are not ignored
 
     // From the environment. The command fills these in; the parser leaves them alone.
     const char *ld_run_path, *ld_library_path;

@@ -103,13 +103,14 @@ static uint32_t make_keys(const Interner *table, StartCursor *cursor, uint32_t s
     return start;
 }
 
-InternKey *merge_cut(Worker *worker, MergeInput *input, const Interner *table, Scratch *scratch)
+uint32_t *merge_cut(Worker *worker, MergeInput *input)
 {
     find_pieces(worker, input);
-    InternKey *keys = scratch_get(&worker->arena, scratch, input->piece_count * sizeof *keys);
+    uint32_t *starts = NEW_ARRAY(&worker->arena, uint32_t, (size_t)input->piece_count + 1);
     StartCursor cursor = first_start(input);
-    make_keys(table, &cursor, next_start(&cursor), keys, input->piece_count);
-    return keys;
+    for (uint32_t i = 0; i <= input->piece_count; i++)
+        starts[i] = next_start(&cursor);
+    return starts;
 }
 
 typedef struct {

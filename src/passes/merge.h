@@ -65,8 +65,9 @@ typedef struct {
 
 void merge_pieces(Worker *worker, MergeSet *set);
 
-// Cuts one input, for a caller that finds the pieces' places itself. Returns the pieces' keys in scratch.
-InternKey *merge_cut(Worker *worker, MergeInput *input, const Interner *table, Scratch *scratch);
+// Cuts one input, for a caller that finds the pieces' places itself. Returns where each starts, and then the
+// input's size.
+uint32_t *merge_cut(Worker *worker, MergeInput *input);
 
 // `positions` gives, by input, where its merged bytes start, counted from a base that its space shares.
 void merge_resolve(Worker *worker, MergeSet *set, const uint32_t *positions);

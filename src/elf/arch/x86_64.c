@@ -88,6 +88,11 @@ static inline bool can_bypass_got(const Link *link, RelocSite site)
             (type == R_X86_64_GOTPCRELX && is_indirect_branch(field[-2], field[-1])));
 }
 
+static bool bypasses_got(const Link *link, const RelocRun *run, const ElfReloc *reloc)
+{
+    return can_bypass_got(link, (RelocSite){run, reloc, reloc->offset - run->start});
+}
+
 static inline bool bypass_got(const Link *link, RelocSite site, uint64_t address)
 {
     (void)link;
@@ -308,6 +313,7 @@ const Target target_x86_64 = {
     .thread_pointer = thread_pointer_after_block,
     .relocs = &x86_64_relocs,
     .plt = &plt_hooks,
+    .bypasses_got = bypasses_got,
     .got = {.plt_header_words = 3},
     .separates_code = true,
 };

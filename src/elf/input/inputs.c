@@ -405,7 +405,10 @@ bool inputs_find(Link *link)
     Finder finder = {link};
     bool has_script_option = false;
     VEC_EACH (argument, &options->inputs) {
+        uint32_t first = inputs->list.count;
         add_argument(&finder, argument);
+        while (first < inputs->list.count)
+            inputs->list.items[first++]->argument = (uint32_t)(argument - options->inputs.items);
         has_script_option |= argument->kind == INPUT_SCRIPT;
     }
     if (options->default_script && !has_script_option)

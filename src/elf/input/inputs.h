@@ -8,11 +8,18 @@
 
 typedef enum { ROLE_OBJECT, ROLE_ARCHIVE, ROLE_LIBRARY } InputRole;
 
+// Whether its files are in the link only if they are needed.
+static inline bool input_is_lazy(InputRole role, InputState state)
+{
+    return !state.whole_archive && (role == ROLE_ARCHIVE || (role == ROLE_OBJECT && state.lazy));
+}
+
 typedef struct {
     InputRole role;
     const MappedFile *file;
     InputState state;
     bool just_symbols;
+    uint32_t argument;  // the position in Options.inputs of the one that brought it
     InputFile *library; // for ROLE_LIBRARY
 
     // An archive has one FileId for each member; anything else has one.

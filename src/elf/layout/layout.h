@@ -36,6 +36,15 @@ void layout_sort_all_by_rank(Link *link);
 // Whether the file passes the file patterns of a rule and of one of its section patterns.
 bool layout_pattern_takes_file(const InputRule *rule, const SectionPattern *pattern, const InputFile *file);
 
+// For a relink, which places sections without layout_build(). The name of the output section that a
+// matched section is bound for; and what orders it there, before its file does.
+const char *layout_output_name(const Link *link, const InputSection *section);
+uint64_t layout_section_priority(const Link *link, const InputSection *section);
+// Whether the script would define this name if an input wanted it.
+bool layout_may_define(const Link *link, const char *name);
+// Whether any input section, live or not, has matched a rule of this output section.
+bool layout_has_matched(const Link *link, const char *name);
+
 // Gives the bytes of spare room to leave after an output section's `size` bytes of contents. The room is
 // outside its size and inside its segments, and takes file space unless the section is NOBITS. It is asked
 // in every pass, so it must depend on nothing that a pass changes but `size`.

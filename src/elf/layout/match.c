@@ -284,14 +284,33 @@ void apply_constraints(Link *link)
     }
 }
 
+const char *layout_output_name(const Link *link, const InputSection *section)
+{
+    const PlannedSection *owner = section_owner(link->layout, section);
+    return owner ? owner->output.name : section_name(link, section);
+}
+
+bool layout_may_define(const Link *link, const char *name)
+{
+    return name_map_get(&link->layout->symbols_by_name, name, strlen(name)) != NULL;
+}
+
+bool layout_has_matched(const Link *link, const char *name)
+{
+    const PlannedSection *section = find_planned_section(link->layout, name);
+    for (const Step *step = section ? section->steps.first : NULL; step; step = step->next)
+        if (step->kind == STEP_RULE && link->layout->rules.items[step->rule].witness)
+            return true;
+    return false;
+}
+
 static bool file_sends_section_to(const Link *link, const InputFile *file, const char *name)
 {
     for (uint32_t i = 0; i < file->section_count; i++) {
         const InputSection *section = &file->sections[i];
         if (!section_is_live(section) || section->rule == RULE_DISCARD)
             continue;
-        const PlannedSection *owner = section_owner(link->layout, section);
-        if (same_text(owner ? owner->output.name : section_name(link, section), name))
+        if (same_text(layout_output_name(link, section), name))
             return true;
     }
     return false;

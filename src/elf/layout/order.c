@@ -31,6 +31,17 @@ static uint64_t init_priority(const char *name)
     return counts_down ? MAX_INIT_PRIORITY - number : number;
 }
 
+// Orphans' rules are made during layout, and come after the script's.
+uint64_t layout_section_priority(const Link *link, const InputSection *section)
+{
+    const Layout *layout = link->layout;
+    if (section->rule >= layout->script_rule_count)
+        return UINT64_MAX;
+    bool is_by_priority = layout->rules.items[section->rule].order.first == SORT_BY_INIT_PRIORITY;
+    uint64_t priority = is_by_priority ? init_priority(section_name(link, section)) : 0;
+    return (uint64_t)section->rule << 32 | min_u64(priority, UINT32_MAX);
+}
+
 static int compare_by_key(SortKey key, const SortEntry *a, const SortEntry *b)
 {
     switch (key) {

@@ -57,7 +57,7 @@ typedef struct {
 } RelocSpec;
 
 // Relocations for a stretch of one input section: all of it, or one record of an .eh_frame.
-typedef struct {
+struct RelocRun {
     const InputFile *file;
     InputSection *section;
     const ElfReloc *relocs;
@@ -67,7 +67,7 @@ typedef struct {
     // For applying.
     uint8_t *output; // a copy of the stretch
     uint64_t address;
-} RelocRun;
+};
 
 struct RelocHooks {
     const RelocSpec *specs; // by type

@@ -49,10 +49,12 @@ static bool append_path(Link *link, TextBuffer *out, const char *path)
 
 bool write_dependency_file(Link *link)
 {
+    return !link->options->dependency_file || write_dependencies(link, files_read(link));
+}
+
+bool write_dependencies(Link *link, MappedFileList files)
+{
     const Options *options = link->options;
-    if (!options->dependency_file)
-        return true;
-    MappedFileList files = files_read(link);
     TextBuffer out = {0};
     if (!append_path(link, &out, options->output))
         return false;

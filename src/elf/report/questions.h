@@ -22,6 +22,8 @@ bool write_answer(Link *link, const char *path, const TextBuffer *text);
 // Every file that the link has read, each once, in an order that depends only on the command line.
 typedef VEC(MappedFile) MappedFileList;
 MappedFileList files_read(Link *link);
+// Writes the dependency file from such a list, for a relink, which has not opened them.
+bool write_dependencies(Link *link, MappedFileList files);
 // The option that makes a symbol a root, such as "--entry"; null if a script or the linker does.
 const char *option_naming_symbol(const Link *link, SymbolId id);
 

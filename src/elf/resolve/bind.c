@@ -80,6 +80,14 @@ static uint32_t undefined_flags(const Link *link, uint32_t facts, unsigned type)
     return flags | (can_import ? IS_PREEMPTIBLE : IS_ABSOLUTE);
 }
 
+uint32_t unowned_symbol_flags(const Link *link, uint32_t facts, unsigned type, bool is_in_library)
+{
+    // A reference with a visibility promises a definition within the output.
+    if (!is_in_library || (facts & (FACT_HIDDEN | FACT_PROTECTED)))
+        return undefined_flags(link, facts, type);
+    return IS_IMPORTED | IS_PREEMPTIBLE | type_flags(type) | fact_flags(facts);
+}
+
 static uint32_t definition_flags(Link *link, Worker *worker, const InputFile *file, uint32_t index,
                                  const InputSection *section)
 {
@@ -197,11 +205,7 @@ static void bind_library(void *context, Worker *worker, uint32_t position)
             RELAXED(symbol->definition) != definition_claim(STRENGTH_SHARED, file->id, index))
             continue;
         unsigned type = elf_symbol_type(&file->symbols[index]);
-        // A reference with a visibility promises a definition within the output.
-        set_flags(link, id,
-                  facts & (FACT_HIDDEN | FACT_PROTECTED)
-                      ? undefined_flags(link, facts, type)
-                      : IS_IMPORTED | IS_PREEMPTIBLE | type_flags(type) | fact_flags(facts));
+        set_flags(link, id, unowned_symbol_flags(link, facts, type, true));
         VEC_PUSH(&worker->arena, &owned, (OwnedSymbol){index, id, symbol->length});
     }
     file->owned = owned.items;

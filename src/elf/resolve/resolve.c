@@ -12,7 +12,7 @@
 // A guess at how many bytes of object bring one new name. The table grows if it is too low.
 #define BYTES_PER_NAME 2048
 
-static bool is_excluded_from_export(const Link *link, const char *archive_path)
+bool is_excluded_from_export(const Link *link, const char *archive_path)
 {
     const char *name = path_base_name(archive_path);
     VEC_EACH (excluded, &link->options->exclude_libs) {
@@ -26,9 +26,7 @@ static bool is_excluded_from_export(const Link *link, const char *archive_path)
 
 static bool is_lazy(const Input *input)
 {
-    return input->role == ROLE_ARCHIVE
-               ? !input->state.whole_archive
-               : input->role == ROLE_OBJECT && input->state.lazy && !input->state.whole_archive;
+    return input_is_lazy(input->role, input->state);
 }
 
 InputFile *resolver_open_object(Link *link, Worker *worker, FileId id)

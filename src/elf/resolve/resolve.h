@@ -41,3 +41,8 @@ bool bind_symbols(Link *link);
 
 // After the scan: decides which --as-needed libraries are needed, and checks libraries' own references.
 bool settle_libraries(Link *link);
+
+// Whether --exclude-libs names the archive.
+bool is_excluded_from_export(const Link *link, const char *archive_path);
+// The IS_ flags of a symbol that no object defines. `type` is a library's or the first reference's.
+uint32_t unowned_symbol_flags(const Link *link, uint32_t facts, unsigned type, bool is_in_library);

@@ -237,6 +237,11 @@ uint64_t frames_trim(Link *link)
             Cie *cie = &frames->cies.items[i];
             if (!cie->identity.size)
                 continue;
+            // A file that may be taken out of the output again must not hold another's CIE.
+            if (link->room_after) {
+                cie->leader = cie;
+                continue;
+            }
             void **leader = name_map_at(link->arena, &leaders, cie->identity.data, cie->identity.size);
             if (!*leader)
                 *leader = cie;

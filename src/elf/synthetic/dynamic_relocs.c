@@ -30,6 +30,11 @@ ALWAYS_INLINE AddressAction action_for(const Link *link, const InputFile *file, 
     return address_action(link, spec, flags, section);
 }
 
+AddressAction dynamic_reloc_action(const Link *link, const InputSection *section, const ElfReloc *reloc)
+{
+    return action_for(link, link->files[section->file], section, reloc);
+}
+
 ALWAYS_INLINE void walk_section(const Link *link, Worker *worker, const InputSection *section,
                                 DynamicRelocVisitor visit, void *context)
 {

@@ -5,6 +5,7 @@
 // instead. The GOT and each input section are packed on their own, so that the size is known before layout.
 #pragma once
 
+#include "elf/reloc/policy.h"
 #include "elf/synthetic/tally.h"
 
 // How many of .rela.dyn's records are relative, and how many it has.
@@ -41,6 +42,9 @@ void tally_dynamic_relocs(const Link *link, Worker *worker, const InputFile *fil
 
 // Writes one of those shares.
 void write_dynamic_relocs(const Link *link, Worker *worker, const InputFile *file, Share share, uint8_t *to);
+
+// What the scan decided for a relocation of a loaded section.
+AddressAction dynamic_reloc_action(const Link *link, const InputSection *section, const ElfReloc *reloc);
 
 // Calls `visit` for each relocation that one section leaves. For a relative one `symbol` is 0.
 typedef void (*DynamicRelocVisitor)(void *context, uint64_t offset, uint32_t type, SymbolId symbol,

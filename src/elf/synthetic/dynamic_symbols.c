@@ -59,12 +59,23 @@ uint32_t dynamic_string(Link *link, const char *text)
     return *(uint32_t *)*known;
 }
 
-static uint32_t sysv_bucket_count(const DynamicSymbols *table)
+uint32_t sysv_bucket_count(const DynamicSymbols *table)
 {
     return table->count / 2 | 1;
 }
 
-void size_dynamic_symbols(Link *link)
+uint64_t sysv_hash_size(const DynamicSymbols *table)
+{
+    return 4 * (2 + (uint64_t)sysv_bucket_count(table) + table->count);
+}
+
+uint64_t gnu_hash_size(const Link *link, const DynamicSymbols *table)
+{
+    return GNU_HASH_HEADER_SIZE + (uint64_t)table->bloom_words * elf_word_size(link->form) +
+           4 * ((uint64_t)table->bucket_count + table->count - table->first_hashed);
+}
+
+void allot_dynamic_symbols(Link *link)
 {
     DynamicSymbols *table = link->tables->dynamic_symbols;
     const uint64_t *total = link->tables->total;
@@ -75,18 +86,22 @@ void size_dynamic_symbols(Link *link)
     table->bloom_words = (uint32_t)next_power_of_two(hashed * BLOOM_BITS_PER_SYMBOL / (8 * word));
     table->symbols = arena_alloc_array(link->arena, table->count, sizeof(DynamicSymbol), 64);
     table->hashes = NEW_ARRAY(link->arena, uint32_t, table->count);
+}
+
+void size_dynamic_symbols(Link *link)
+{
+    const DynamicSymbols *table = link->tables->dynamic_symbols;
+    const uint64_t *total = link->tables->total;
+    allot_dynamic_symbols(link);
 
     synthetic_use(link, SYNTHETIC_DYNSYM, (uint64_t)table->count * elf_symbol_size(link->form), NULL);
     synthetic_use(link, SYNTHETIC_DYNSTR, table->strings.count + total[SHARE_DYNAMIC_NAMES], NULL);
     if (table->defined_versions || table->needing_libraries)
         synthetic_use(link, SYNTHETIC_VERSYM, 2 * (uint64_t)table->count, NULL);
     if (link->options->gnu_hash)
-        synthetic_use(link, SYNTHETIC_GNU_HASH,
-                      GNU_HASH_HEADER_SIZE + table->bloom_words * word + 4 * (table->bucket_count + hashed),
-                      NULL);
+        synthetic_use(link, SYNTHETIC_GNU_HASH, gnu_hash_size(link, table), NULL);
     if (link->options->sysv_hash)
-        synthetic_use(link, SYNTHETIC_SYSV_HASH, 4 * (2 + (uint64_t)sysv_bucket_count(table) + table->count),
-                      NULL);
+        synthetic_use(link, SYNTHETIC_SYSV_HASH, sysv_hash_size(table), NULL);
 }
 
 static uint16_t version_of(const Link *link, const InputFile *file, const OwnedSymbol *owned, uint32_t flags)

@@ -49,7 +49,12 @@ Bytes dynamic_name(const Link *link, const InputFile *file, const OwnedSymbol *o
 
 // Adds a string to the start of .dynstr, if it is new, and returns its offset. Until size_dynamic_symbols().
 uint32_t dynamic_string(Link *link, const char *text);
+// After the tally. The first only counts the symbols and makes room for them; the second calls it.
+void allot_dynamic_symbols(Link *link);
 void size_dynamic_symbols(Link *link);
+uint32_t sysv_bucket_count(const DynamicSymbols *table);
+uint64_t sysv_hash_size(const DynamicSymbols *table);
+uint64_t gnu_hash_size(const Link *link, const DynamicSymbols *table);
 
 // After layout: the first for each file, from any thread, and then the second.
 void gather_dynamic_symbols(const Link *link, const InputFile *file);

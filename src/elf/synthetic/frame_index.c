@@ -5,7 +5,6 @@
 #include "elf/synthetic/internal.h"
 #include "elf/synthetic/tally.h"
 
-#define HEADER_SIZE 12
 #define SIGN_BIT 0x80000000U
 
 // DWARF pointer encodings.
@@ -38,7 +37,7 @@ void size_frame_index(Link *link)
         return;
     uint64_t count = link->tables->total[SHARE_FDES];
     if (link->options->eh_frame_hdr && link->format == FORMAT_ELF &&
-        synthetic_use(link, SYNTHETIC_EH_FRAME_HDR, HEADER_SIZE + 8 * count, NULL))
+        synthetic_use(link, SYNTHETIC_EH_FRAME_HDR, FRAME_INDEX_HEADER_SIZE + 8 * count, NULL))
         link->tables->frame_index = NEW_ARRAY(link->arena, uint64_t, count);
 }
 
@@ -72,7 +71,7 @@ void write_frame_index(const Link *link, Worker *worker, uint8_t *to)
     store_uint(to + 4, frames - (synthetic_address(link, SYNTHETIC_EH_FRAME_HDR) + 4), 4, big_endian);
     store_uint(to + 8, count, 4, big_endian);
     for (uint64_t i = 0; i < count; i++) {
-        store_uint(to + HEADER_SIZE + 8 * i, keys[i] >> 32 ^ SIGN_BIT, 4, big_endian);
-        store_uint(to + HEADER_SIZE + 8 * i + 4, keys[i], 4, big_endian);
+        store_uint(to + FRAME_INDEX_HEADER_SIZE + 8 * i, keys[i] >> 32 ^ SIGN_BIT, 4, big_endian);
+        store_uint(to + FRAME_INDEX_HEADER_SIZE + 8 * i + 4, keys[i], 4, big_endian);
     }
 }

@@ -5,6 +5,8 @@
 
 #include "elf/link.h"
 
+#define FRAME_INDEX_HEADER_SIZE 12
+
 // Adds the zero word that ends .eh_frame. False if there are no frames.
 bool add_frame_terminator(Link *link);
 

@@ -6,16 +6,6 @@
 #include "elf/synthetic/internal.h"
 #include "elf/synthetic/plt.h"
 
-typedef struct {
-    SyntheticKind section;
-    uint64_t offset;
-    uint64_t value; // the contents, and the addend of any relocation
-    uint32_t type;  // of its relocation; 0 for none
-    SymbolId symbol;
-    bool names_own_ifunc;
-    uint64_t branch; // for a lazy slot under -z mark-plt: the address of the jump through it
-} Word;
-
 // One walk over the words serves counting and both kinds of writing.
 typedef struct {
     const Link *link;
@@ -25,6 +15,8 @@ typedef struct {
     uint8_t *relocs;
     GotRelocGroup relocs_of;
     uint64_t *packed_offsets;
+    void (*visitor)(void *context, const GotWord *word);
+    void *context;
 } Walk;
 
 static GotRelocGroup group_of(const DynamicRelocTypes *types, uint32_t type)
@@ -35,7 +27,7 @@ static GotRelocGroup group_of(const DynamicRelocTypes *types, uint32_t type)
                                       : GOT_RELOCS_SYMBOLIC;
 }
 
-static void visit(Walk *walk, Word word)
+static void visit(Walk *walk, GotWord word)
 {
     const Link *link = walk->link;
     GotRelocGroup group =
@@ -47,6 +39,10 @@ static void visit(Walk *walk, Word word)
     if (walk->contents && word.section == walk->contents_of &&
         !(group == GOT_RELOCS_RELATIVE && leaves_addends_out(link)))
         elf_encode_word(link->form, word.value, walk->contents + word.offset);
+    if (walk->visitor) {
+        word.group = group;
+        walk->visitor(walk->context, &word);
+    }
     if (word.type && walk->counts)
         walk->counts[group]++;
     if (word.type && walk->relocs && group == walk->relocs_of) {
@@ -62,7 +58,7 @@ static void visit(Walk *walk, Word word)
 static void visit_got(Walk *walk, uint32_t position, uint64_t value, uint32_t type, SymbolId symbol)
 {
     visit(walk,
-          (Word){SYNTHETIC_GOT, (uint64_t)position * walk->link->slots->word_size, value, type, symbol});
+          (GotWord){SYNTHETIC_GOT, (uint64_t)position * walk->link->slots->word_size, value, type, symbol});
 }
 
 static bool is_own_ifunc(const Link *link, const Slots *slots, uint32_t flags)
@@ -78,8 +74,8 @@ static void walk_address_entry(Walk *walk, const Slots *slots, uint32_t flags)
     const DynamicRelocTypes *types = &walk->link->target->dynamic;
     bool moves = walk->link->is_pic && (flags & IS_DEFINED) && !(flags & IS_ABSOLUTE);
     if (flags & IS_PREEMPTIBLE)
-        visit(walk, (Word){SYNTHETIC_GOT, (uint64_t)slots->got * walk->link->slots->word_size, 0,
-                           types->got_entry, slots->id, is_own_ifunc(walk->link, slots, flags)});
+        visit(walk, (GotWord){SYNTHETIC_GOT, (uint64_t)slots->got * walk->link->slots->word_size, 0,
+                              types->got_entry, slots->id, is_own_ifunc(walk->link, slots, flags)});
     else if ((flags & IS_IFUNC) && !(flags & NEEDS_CANONICAL_PLT))
         visit_got(walk, slots->got, slots->resolver, types->irelative, 0);
     else
@@ -132,13 +128,19 @@ static void walk_words(Walk *walk)
         if (flags & (NEEDS_TLS_OFFSET | NEEDS_NEGATED_TLS_OFFSET | NEEDS_TLS_PAIR | NEEDS_TLS_DESCRIPTOR))
             walk_tls_entries(walk, slots, flags);
         if (slots->plt_kind == PLT_LAZY)
-            visit(walk, (Word){SYNTHETIC_GOT_PLT, got_plt, walk->contents ? plt_lazy_address(link, slots) : 0,
-                               types->plt_entry, slots->id, .branch = plt_marked_branch(link, slots)});
+            visit(walk, (GotWord){SYNTHETIC_GOT_PLT, got_plt,
+                                  walk->contents || walk->visitor ? plt_lazy_address(link, slots) : 0,
+                                  types->plt_entry, slots->id, .branch = plt_marked_branch(link, slots)});
         if (slots->plt_kind == PLT_IFUNC)
-            visit(walk, (Word){SYNTHETIC_GOT_PLT, got_plt, slots->resolver, types->irelative, 0});
+            visit(walk, (GotWord){SYNTHETIC_GOT_PLT, got_plt, slots->resolver, types->irelative, 0});
         if (slots->is_first_alias)
-            visit(walk, (Word){slots->copy_section, slots->copy_offset, 0, types->copy, slots->id});
+            visit(walk, (GotWord){slots->copy_section, slots->copy_offset, 0, types->copy, slots->id});
     }
+}
+
+void visit_got_words(const Link *link, void (*visitor)(void *context, const GotWord *word), void *context)
+{
+    walk_words(&(Walk){link, .visitor = visitor, .context = context});
 }
 
 void count_got_relocs(const Link *link, uint64_t counts[GOT_RELOCS_GROUPS])

@@ -14,6 +14,20 @@ typedef enum {
     GOT_RELOCS_GROUPS
 } GotRelocGroup;
 
+typedef struct {
+    SyntheticKind section;
+    uint64_t offset;
+    uint64_t value; // the contents, and the addend of any relocation
+    uint32_t type;  // of its relocation; 0 for none
+    SymbolId symbol;
+    bool names_own_ifunc;
+    uint64_t branch;     // for a lazy slot under -z mark-plt: the address of the jump through it
+    GotRelocGroup group; // set for a visitor
+} GotWord;
+
+// After layout: calls `visitor` for each word, and for each copy, in the order of their relocations.
+void visit_got_words(const Link *link, void (*visitor)(void *context, const GotWord *word), void *context);
+
 // Works before layout too.
 void count_got_relocs(const Link *link, uint64_t counts[GOT_RELOCS_GROUPS]);
 void write_got_relocs(const Link *link, GotRelocGroup group, uint8_t *to);

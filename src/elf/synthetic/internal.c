@@ -202,6 +202,17 @@ void define_standard_symbols(Link *link)
     }
 }
 
+bool is_standard_symbol(const char *name)
+{
+    static const char names[][24] = {"__ehdr_start",          "__executable_start", "__dso_handle",
+                                     "_GLOBAL_OFFSET_TABLE_", "_DYNAMIC",           "__GNU_EH_FRAME_HDR",
+                                     "_TLS_MODULE_BASE_"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (same_text(name, names[i]))
+            return true;
+    return starts_with(name, "__start_") || starts_with(name, "__stop_");
+}
+
 static uint32_t first_output_with(const Link *link, uint64_t flags)
 {
     for (uint32_t i = 1; i < link->outputs.count; i++)

@@ -25,3 +25,5 @@ uint32_t synthetic_output_index(const Link *link, SyntheticKind kind);
 void define_standard_symbols(Link *link);
 // After layout: gives them their values.
 void place_standard_symbols(Link *link);
+// Whether it has the form of a name that define_standard_symbols() may define.
+bool is_standard_symbol(const char *name);

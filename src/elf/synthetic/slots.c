@@ -70,7 +70,7 @@ bool plan_copies(Link *link)
 }
 
 // A library does not record a symbol's alignment. It is at most that of its section and of its address.
-static uint64_t copy_alignment(const InputFile *library, const ElfSymbol *entry)
+uint64_t copy_alignment(const InputFile *library, const ElfSymbol *entry)
 {
     uint64_t section =
         entry->section < library->header_count ? library->headers[entry->section].alignment : 1;

@@ -72,6 +72,7 @@ static inline uint64_t module_origin(const Link *link)
 
 // Before the tally: finds the other names of the data that is copied, which must all move with it.
 bool plan_copies(Link *link);
+uint64_t copy_alignment(const InputFile *library, const ElfSymbol *entry);
 // After the tally: gives out the slots and sizes their sections.
 void assign_slots(Link *link);
 

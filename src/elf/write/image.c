@@ -19,7 +19,8 @@ OutputSection *append_output_section(Link *link, const char *name, uint32_t type
                               .size = size,
                               .alignment = alignment,
                               .entry_size = entry_size};
-    link->contents_end = output->file_offset + size;
+    link->contents_end =
+        output->file_offset + size + (link->room_after ? link->room_after(link, output, size) : 0);
     VEC_PUSH(link->arena, &link->outputs, output);
     return output;
 }

@@ -1,0 +1,346 @@
+// What has changed on the command line, and in the files that it names.
+#include "elf/relink/relink.h"
+
+#include "elf/input/elf_file.h"
+#include "elf/input/inputs.h"
+#include "elf/input/shared.h"
+#include "elf/relink/paths.h"
+
+#include <dirent.h>
+#include <errno.h>
+
+// ---- Files ----
+
+void update_file(Relink *relink, FileId id, Bytes bytes, ContentHash hash)
+{
+    StoredFile file = *stored_file(&relink->state, id);
+    if (same_hash(file.hash, hash))
+        return;
+    if (file.marks & FILE_IS_LINKED || !(file.marks & FILE_IS_LAZY))
+        note_change(relink, file.size ? "changed" : "added", stored_file_name(relink, id));
+    join(relink, id);
+    file.hash = hash;
+    file.size = bytes.size;
+    file.marks |= file.marks & FILE_IS_LAZY ? 0 : FILE_IS_LINKED;
+    state_put(&relink->state, TABLE_FILES, id, &file);
+}
+
+FileId add_file(Relink *relink, uint32_t input, uint32_t rank)
+{
+    const StoredInput *stored = stored_input(&relink->state, input);
+    uint32_t marks = input_is_lazy(stored->role, stored->state) ? FILE_IS_LAZY : 0;
+    return state_add(&relink->state, TABLE_FILES,
+                     &(StoredFile){.input = input, .rank = rank, .marks = marks});
+}
+
+void remove_file(Relink *relink, FileId id)
+{
+    if (file_is_linked(relink, id))
+        note_change(relink, "removed", stored_file_name(relink, id));
+    join(relink, id)->is_gone = true;
+    set_file_marks(relink, id, 0, FILE_IS_LINKED);
+}
+
+static FileId first_file(Relink *relink, uint32_t input)
+{
+    BLOB_EACH(FileId, id, &relink->state, stored_input(&relink->state, input)->files)
+    return *id;
+    return 0;
+}
+
+// ---- The command line ----
+
+typedef struct {
+    const char *text; // with its prefix
+    uint32_t input;   // if it is one object
+    // For a new one.
+    MappedFile *file;
+    ContentHash hash;
+} Argument;
+
+typedef VEC(Argument) ArgumentList;
+
+static ArgumentList split_arguments(Relink *relink, Bytes encoded)
+{
+    ArgumentList list = {0};
+    const char *text = arena_text(relink->arena, encoded.data, encoded.size);
+    for (const char *end = text + encoded.size; text < end; text += strlen(text) + 1)
+        if (strlen(text) >= ARGUMENT_PREFIX)
+            VEC_PUSH(relink->arena, &list, (Argument){text});
+    return list;
+}
+
+static void find_object_arguments(Relink *relink, const ArgumentList *list)
+{
+    State *state = &relink->state;
+    for (uint32_t i = 1; i < state_count(state, TABLE_INPUTS); i++) {
+        const StoredInput *input = stored_input(state, i);
+        Argument *argument =
+            input->path && input->argument < list->count ? &list->items[input->argument] : NULL;
+        if (argument && input->role == ROLE_OBJECT &&
+            same_text(argument->text + ARGUMENT_PREFIX,
+                      state_text(state, stored_path(state, input->path)->name)))
+            argument->input = i;
+    }
+}
+
+static Bytes make_key(Arena *arena, const Argument *argument, const void *detail, size_t size)
+{
+    TextBuffer key = {0};
+    text_append(arena, &key, argument->text, ARGUMENT_PREFIX);
+    text_append(arena, &key, detail, size);
+    return (Bytes){(const uint8_t *)key.items, key.count};
+}
+
+// A hard link or a rename changes only the time of the last change of status. A time of modification in
+// whole seconds may have been set to a constant, and says nothing.
+static Bytes identity_key(Arena *arena, const Argument *argument, FileIdentity identity)
+{
+    identity.changed_ns = 0;
+    return identity.modified_ns % 1000000000 ? make_key(arena, argument, &identity, sizeof identity)
+                                             : (Bytes){0};
+}
+
+static bool open_new_object(Relink *relink, const InputArgument *given, Argument *argument)
+{
+    ElfForm form;
+    ElfHeader header;
+    MappedFile *file = argument->file = NEW(relink->arena, MappedFile);
+    if (given->kind != INPUT_PATH || path_identity(given->name, &file->identity) != 0 ||
+        file_open(relink->worker, given->name, file) != 0 || !elf_peek_header(file->bytes, &form, &header) ||
+        header.type != ET_REL)
+        return give_up(relink, "an input that is not an object was added: %s", given->name);
+    return true;
+}
+
+// rustc gives its objects new names in every build. What is left after the same files and the same
+// contents are paired is paired by position, which lets it take over its partner's places.
+static void pair_renamed_objects(Relink *relink, Pairing *pairing, const ArgumentList *before,
+                                 const ArgumentList *now)
+{
+    enum { BY_IDENTITY, BY_CONTENTS, BY_POSITION, ROUNDS };
+    State *state = &relink->state;
+    for (int round = 0; round < ROUNDS; round++) {
+        for (uint32_t i = 0; i < before->count; i++) {
+            const Argument *old = &before->items[i];
+            if (pairing->is_taken[i])
+                continue;
+            pairing->old_keys[i] =
+                round == BY_IDENTITY
+                    ? identity_key(relink->arena, old,
+                                   stored_path(state, stored_input(state, old->input)->path)->identity)
+                    : make_key(relink->arena, old, &stored_file(state, first_file(relink, old->input))->hash,
+                               round == BY_CONTENTS ? sizeof(ContentHash) : 0);
+        }
+        for (uint32_t i = 0; i < now->count; i++) {
+            Argument *new = &now->items[i];
+            if (pairing->partners[i])
+                continue;
+            if (round == BY_CONTENTS)
+                new->hash = content_hash(new->file->bytes.data, new->file->bytes.size);
+            pairing->new_keys[i] = round == BY_IDENTITY
+                                       ? identity_key(relink->arena, new, new->file->identity)
+                                       : make_key(relink->arena, new, &new->hash,
+                                                  round == BY_CONTENTS ? sizeof(ContentHash) : 0);
+        }
+        pair_by_keys(relink->arena, pairing);
+    }
+}
+
+static void adopt_object(Relink *relink, uint32_t position, uint32_t number, const Argument *argument)
+{
+    State *state = &relink->state;
+    if (!number) {
+        uint32_t path = state_add(state, TABLE_PATHS, &(StoredPath){.role = PATH_UNUSED});
+        StoredInput input = {.argument = position,
+                             .path = path,
+                             .role = ROLE_OBJECT,
+                             .state = relink->blank->options->inputs.items[position].state};
+        number = state_add(state, TABLE_INPUTS, &input);
+        FileId id = add_file(relink, number, 0);
+        state_put_blob(state, &input.files, &id, sizeof id);
+        state_put(state, TABLE_INPUTS, number, &input);
+    }
+    uint32_t index = stored_input(state, number)->path;
+    StoredPath path = *stored_path(state, index);
+    path = (StoredPath){path.name, trusted_identity(argument->file->identity, relink->start_time),
+                        .role = PATH_INPUT, .input = number};
+    state_put_blob(state, &path.name, argument->file->path, strlen(argument->file->path) + 1);
+    state_put(state, TABLE_PATHS, index, &path);
+    if (state->fault)
+        return;
+    relink->opened[number] = argument->file;
+    if (!same_hash(argument->hash, (ContentHash){{0}}))
+        update_file(relink, first_file(relink, number), argument->file->bytes, argument->hash);
+}
+
+static void drop_object(Relink *relink, uint32_t number)
+{
+    State *state = &relink->state;
+    remove_file(relink, first_file(relink, number));
+    uint32_t index = stored_input(state, number)->path;
+    state_put(state, TABLE_PATHS, index, &(StoredPath){stored_path(state, index)->name});
+    StoredInput input = *stored_input(state, number);
+    input.argument = UINT32_MAX;
+    state_put(state, TABLE_INPUTS, number, &input);
+}
+
+static void renumber_inputs(Relink *relink, const Pairing *pairing)
+{
+    State *state = &relink->state;
+    uint32_t *positions = NEW_ARRAY(relink->arena, uint32_t, pairing->old_count);
+    for (uint32_t i = 0; i < pairing->new_count; i++)
+        if (pairing->partners[i])
+            positions[pairing->partners[i] - 1] = i;
+    for (uint32_t i = 1; i < state_count(state, TABLE_INPUTS); i++) {
+        StoredInput input = *stored_input(state, i);
+        if (input.argument < pairing->old_count)
+            input.argument = positions[input.argument];
+        state_put(state, TABLE_INPUTS, i, &input);
+    }
+}
+
+static bool update_arguments(Relink *relink)
+{
+    State *state = &relink->state;
+    const Options *options = relink->blank->options;
+    TextBuffer encoded = encode_arguments(relink->arena, options);
+    Bytes stored = state_blob(state, state->header.arguments);
+    if (stored.size == encoded.count &&
+        (!stored.size || memcmp(stored.data, encoded.items, stored.size) == 0))
+        return true;
+    ArgumentList before = split_arguments(relink, stored),
+                 now = split_arguments(relink, (Bytes){(const uint8_t *)encoded.items, encoded.count});
+    find_object_arguments(relink, &before);
+    Pairing pairing = pairing_new(relink->arena, before.count, now.count);
+    for (uint32_t i = 0; i < before.count; i++)
+        pairing.old_keys[i] = (Bytes){(const uint8_t *)before.items[i].text, strlen(before.items[i].text)};
+    for (uint32_t i = 0; i < now.count; i++)
+        pairing.new_keys[i] = (Bytes){(const uint8_t *)now.items[i].text, strlen(now.items[i].text)};
+    if (!pair_by_keys(relink->arena, &pairing))
+        return give_up(relink, "the inputs were reordered");
+    for (uint32_t i = 0; i < before.count; i++)
+        if (!pairing.is_taken[i] && !before.items[i].input)
+            return give_up(relink, "an input that is not an object was removed: %s",
+                           before.items[i].text + ARGUMENT_PREFIX);
+    for (uint32_t i = 0; i < now.count; i++)
+        if (!pairing.partners[i] && !open_new_object(relink, &options->inputs.items[i], &now.items[i]))
+            return false;
+    pair_renamed_objects(relink, &pairing, &before, &now);
+
+    for (uint32_t i = 0; i < before.count; i++)
+        if (!pairing.is_taken[i])
+            drop_object(relink, before.items[i].input);
+    renumber_inputs(relink, &pairing);
+    for (uint32_t i = 0; i < now.count; i++)
+        if (now.items[i].file)
+            adopt_object(relink, i, pairing.partners[i] ? before.items[pairing.partners[i] - 1].input : 0,
+                         &now.items[i]);
+    state_put_blob(state, &state->header.arguments, encoded.items, encoded.count);
+    return still_possible(relink);
+}
+
+static bool folder_has_files(const char *path)
+{
+    DIR *folder = opendir(path);
+    bool found = false;
+    for (const struct dirent *entry; folder && !found && (entry = readdir(folder));)
+        found = entry->d_name[0] != '.';
+    if (folder)
+        closedir(folder);
+    return found;
+}
+
+// The fingerprint leaves out a directory that rustc renames. No search can end in it while it is empty.
+static bool check_library_paths(Relink *relink)
+{
+    Bytes stored = state_blob(&relink->state, relink->state.header.library_paths);
+    const char *old = arena_text(relink->arena, stored.data, stored.size), *end = old + stored.size;
+    VEC_EACH (path, &relink->blank->options->library_paths) {
+        if (old >= end || (!same_text(old, *path) && folder_has_files(*path)))
+            return give_up(relink, "an option changed: -L%s", *path);
+        old += strlen(old) + 1;
+    }
+    return true;
+}
+
+// ---- Paths ----
+
+static bool has_same_interface(Relink *relink, const StoredPath *path, const MappedFile *file)
+{
+    ElfForm form;
+    ElfHeader header;
+    if (!elf_peek_header(file->bytes, &form, &header) || header.type != ET_DYN)
+        return false;
+    InputFile library = {.kind = FILE_SHARED, .path = file->path, .bytes = file->bytes};
+    const char *soname =
+        path->input
+            ? state_text(&relink->state, stored_file(&relink->state, first_file(relink, path->input))->name)
+            : path_base_name(file->path);
+    return shared_open(relink->blank, relink->worker, &library, soname) &&
+           same_hash(path->hash, hash_interface(relink->blank, relink->arena, &library));
+}
+
+static void examine_path(Relink *relink, const StoredPath *path, const char *name)
+{
+    if (path->role == PATH_INPUT) {
+        if (path->input < state_count(&relink->state, TABLE_INPUTS) && relink->opened[path->input])
+            return;
+        const MappedFile *file = open_input(relink, path->input);
+        if (file && stored_input(&relink->state, path->input)->role == ROLE_ARCHIVE)
+            update_archive(relink, path->input);
+        else if (file)
+            update_file(relink, first_file(relink, path->input), file->bytes,
+                        content_hash(file->bytes.data, file->bytes.size));
+        return;
+    }
+    MappedFile file;
+    if (file_open(relink->worker, name, &file) != 0)
+        give_up(relink, "%s cannot be read", name);
+    else if (path->role == PATH_LIBRARY && !has_same_interface(relink, path, &file))
+        give_up(relink, "the interface of the shared library %s changed", name);
+    else if (path->role == PATH_FIXED &&
+             !same_hash(path->hash, content_hash(file.bytes.data, file.bytes.size)))
+        give_up(relink, "%s changed", name);
+}
+
+static bool check_paths(Relink *relink)
+{
+    State *state = &relink->state;
+    for (uint32_t i = 1; i < state_count(state, TABLE_PATHS) && !relink->reason; i++) {
+        StoredPath path = *stored_path(state, i);
+        bool is_open = path.role == PATH_INPUT && stored_input(state, path.input)->role == ROLE_OBJECT &&
+                       relink->opened[path.input * !state->fault];
+        if (path.role == PATH_UNUSED || is_open)
+            continue;
+        const char *name = state_text(state, path.name);
+        FileIdentity identity;
+        int error = path_identity(name, &identity);
+        if (path.role == PATH_ABSENT) {
+            if (error != ENOENT && error != ENOTDIR && error != EISDIR)
+                return give_up(relink, "the search for libraries now finds %s", name);
+        } else if (error) {
+            return give_up(relink, "%s cannot be read", name);
+        } else if (!same_identity(path.identity, identity)) {
+            examine_path(relink, &path, arena_text(relink->arena, name, strlen(name)));
+            path.identity = trusted_identity(identity, relink->start_time);
+            state_put(state, TABLE_PATHS, i, &path);
+        }
+    }
+    return still_possible(relink);
+}
+
+bool find_changes(Relink *relink)
+{
+    const Options *options = relink->blank->options;
+    const StateHeader *header = &relink->state.header;
+    uint64_t lists_hash;
+    if (header->fingerprint != options_fingerprint(options))
+        return give_up(relink, "an option changed");
+    if (!hash_lists(relink->worker, options, &lists_hash) || lists_hash != header->lists_hash)
+        return give_up(relink, "a version script or symbol list changed");
+    relink->by_file = NEW_ARRAY(relink->arena, Participant *, header->tables[TABLE_FILES].capacity);
+    relink->libraries = NEW_ARRAY(relink->arena, InputFile *, header->tables[TABLE_FILES].capacity);
+    relink->opened = NEW_ARRAY(relink->arena, const MappedFile *, header->tables[TABLE_INPUTS].capacity);
+    return check_library_paths(relink) && update_arguments(relink) && check_paths(relink);
+}

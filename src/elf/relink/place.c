@@ -1,0 +1,277 @@
+// Places for the participants' sections and table entries. A section goes back where it was if it can,
+// so that few symbols move.
+#include "elf/relink/relink.h"
+
+#include "base/sort.h"
+#include "elf/layout/layout.h"
+#include "elf/relink/obstacles.h"
+#include "elf/synthetic/internal.h"
+#include "elf/synthetic/tally.h"
+#include "elf/target.h"
+
+#define UNPLACED UINT64_MAX
+
+typedef struct {
+    Relink *relink;
+    NameMap by_name[2]; // of spaces: those that are not loaded, and those that are
+    const char *last_name;
+    Space *last_space;
+} Placer;
+
+static void recall_layout(Placer *placer)
+{
+    Relink *relink = placer->relink;
+    State *state = &relink->state;
+    Link *link = relink->link;
+    uint32_t count = state_count(state, TABLE_OUTPUTS);
+    relink->spaces = NEW_ARRAY(relink->arena, Space, count + 1);
+    for (uint32_t i = 0; i < max_u64(count, 1); i++) {
+        const StoredOutput *stored = state_record(state, TABLE_OUTPUTS, i);
+        const char *name = state_text(state, stored->name);
+        Space *space = &relink->spaces[i];
+        *space = (Space){*stored, arena_text(relink->arena, name, strlen(name)), i};
+        OutputSection *output = NEW(relink->arena, OutputSection);
+        *output = (OutputSection){
+            space->name,         i,           stored->type, stored->flags, stored->address, stored->address,
+            stored->file_offset, stored->size};
+        VEC_PUSH(relink->arena, &link->outputs, output);
+        void **known = name_map_at(relink->arena, &placer->by_name[(stored->flags & SHF_ALLOC) != 0],
+                                   space->name, strlen(name));
+        *known = *known ? *known : space;
+    }
+    for (SyntheticKind kind = 0; kind < SYNTHETIC_COUNT; kind++) {
+        const StoredSynthetic *stored = state_record(state, TABLE_SYNTHETICS, kind);
+        InputSection *section = link_synthetic(link, kind);
+        section->output = stored->output < count ? (uint32_t)stored->output : 0;
+        section->offset = stored->offset;
+        section->state = section->output ? SECTION_LIVE : SECTION_UNREACHED;
+    }
+}
+
+static void free_old_ranges(Relink *relink, const Participant *participant)
+{
+    VEC_EACH (range, &participant->old_ranges) {
+        Space *space = open_space(relink, range->output);
+        if (space->stored.placing == PLACING_ORDERED)
+            space->is_reordered = true;
+        else if (space->stored.placing == PLACING_FROZEN && space->stored.type != SHT_SYMTAB &&
+                 space->stored.type != SHT_STRTAB && space->stored.type != SHT_RELA &&
+                 range->output != synthetic_output_index(relink->link, SYNTHETIC_GOT))
+            give_up(relink, "%s cannot be patched", space->name);
+        else
+            space_free(relink, space, range->offset, range->size);
+    }
+}
+
+static bool suits(const Link *link, const StoredOutput *output, const InputSection *section)
+{
+    const uint64_t access = SHF_WRITE | SHF_EXECINSTR;
+    uint64_t strictest = output->flags & SHF_TLS              ? link->tls_alignment
+                         : output->placing == PLACING_ORDERED ? output->alignment
+                                                              : link->target->common_page_size;
+    bool is_zeros = section->kind == SECTION_NOBITS || section->kind == SECTION_COMMON;
+    return !(section->flags & access & ~output->flags) && !((section->flags ^ output->flags) & SHF_TLS) &&
+           (is_zeros || output->type != SHT_NOBITS) && (uint64_t)1 << section->alignment_log2 <= strictest &&
+           (output->placing != PLACING_FROZEN || section->kind == SECTION_MERGE);
+}
+
+static void find_output(Placer *placer, InputSection *section)
+{
+    Relink *relink = placer->relink;
+    const Link *link = relink->link;
+    const char *name = layout_output_name(link, section);
+    bool is_loaded = section->flags & SHF_ALLOC;
+    if (name != placer->last_name || !placer->last_space ||
+        is_loaded != ((placer->last_space->stored.flags & SHF_ALLOC) != 0))
+        placer->last_space = name_map_get(&placer->by_name[is_loaded], name, strlen(name));
+    placer->last_name = name;
+    Space *space = placer->last_space;
+    if (!space && (section->size || is_loaded))
+        give_up(relink, "the output has no section %s yet", name);
+    else if (space && !suits(link, &space->stored, section))
+        give_up(relink, "%s cannot take %s", name, section_location(link, link->arena, section, 0));
+    else if (space)
+        section->output = space->index;
+    if (space && section->kind != SECTION_MERGE && space->stored.placing == PLACING_ORDERED)
+        add_ordered_section(relink, open_space(relink, space->index), section);
+}
+
+static void keep_range(Relink *relink, Participant *participant, Range range)
+{
+    Range *last = participant->ranges.count ? VEC_LAST(&participant->ranges) : NULL;
+    if (last && last->output == range.output && last->offset + last->size == range.offset)
+        last->size += range.size;
+    else
+        VEC_PUSH(relink->arena, &participant->ranges, range);
+}
+
+static bool is_unplaced(const Relink *relink, const InputSection *section, Placing placing)
+{
+    return section_is_live(section) && section->kind != SECTION_MERGE && section->output &&
+           section->offset == UNPLACED && relink->spaces[section->output].stored.placing == placing;
+}
+
+static uint64_t alignment_of(const InputSection *section)
+{
+    return (uint64_t)1 << section->alignment_log2;
+}
+
+// A section's first global says where it was.
+static void restore_sections(Relink *relink, Participant *participant)
+{
+    const Link *link = relink->link;
+    const InputFile *file = participant->file;
+    uint64_t *addresses = NEW_ARRAY(relink->arena, uint64_t, file->section_count);
+    for (uint32_t i = file->owned_count; i--;) {
+        const OwnedSymbol *owned = &file->owned[i];
+        const InputSection *section = link->defining_sections[owned->id];
+        const StoredSymbol *symbol = symbol_of(relink, relink->subject_of.items[owned->id]);
+        if (section && symbol->address)
+            addresses[section - file->sections] =
+                symbol->address - (section->kind == SECTION_COMMON ? 0 : file->symbols[owned->index].value);
+    }
+    for (uint32_t i = 0; i < file->section_count; i++) {
+        InputSection *section = &file->sections[i];
+        if (!addresses[i] || !section->size || !is_unplaced(relink, section, PLACING_FREE))
+            continue;
+        Space *space = open_space(relink, section->output);
+        uint64_t offset = addresses[i] - space->stored.address;
+        Range taken;
+        if (offset < space->stored.size &&
+            space_take_at(relink, space, offset, section->size, alignment_of(section), &taken)) {
+            section->offset = offset;
+            keep_range(relink, participant, taken);
+        }
+    }
+}
+
+// Returns the offset.
+static uint64_t take_place(Relink *relink, Participant *participant, uint32_t output, uint64_t size,
+                           uint64_t alignment)
+{
+    if (!size)
+        return 0;
+    Space *space = open_space(relink, output);
+    Range taken;
+    bool is_placed = false;
+    for (uint32_t i = 0;
+         i < participant->old_ranges.count && !is_placed && space->stored.placing != PLACING_FREE; i++) {
+        const Range *old = &participant->old_ranges.items[i];
+        is_placed = old->output == output &&
+                    space_take_at(relink, space, align_up(old->offset, alignment), size, alignment, &taken);
+    }
+    if (!is_placed)
+        taken = space_take(relink, space, size, alignment);
+    keep_range(relink, participant, taken);
+    return taken.offset + taken.size - size;
+}
+
+// Fragments of one table may lie in several sections, so they keep their distances.
+static void place_together(Relink *relink, Participant *participant, InputSection *first)
+{
+    const InputFile *file = participant->file;
+    InputSection *end = file->sections + file->section_count;
+    uint64_t size = 0, alignment = 1;
+    for (InputSection *section = first; section < end; section++) {
+        if (section->output == first->output && is_unplaced(relink, section, PLACING_TOGETHER)) {
+            if (size % alignment_of(section))
+                give_up(relink, "%s would have a gap", relink->spaces[first->output].name);
+            size += section->size;
+            alignment = max_u64(alignment, alignment_of(section));
+        }
+    }
+    uint64_t offset = take_place(relink, participant, first->output, size, alignment);
+    for (InputSection *section = first; section < end; section++) {
+        if (section->output == first->output && is_unplaced(relink, section, PLACING_TOGETHER)) {
+            section->offset = offset;
+            offset += section->size;
+        }
+    }
+}
+
+static uint64_t take_entries(Relink *relink, Participant *participant, uint32_t output, uint64_t size)
+{
+    uint64_t offset = take_place(relink, participant, output, size, 1);
+    return size ? open_space(relink, output)->stored.file_offset + offset : 0;
+}
+
+static void place_rest(Relink *relink, Participant *participant)
+{
+    const InputFile *file = participant->file;
+    for (InputSection *section = file->sections; section < file->sections + file->section_count; section++) {
+        if (is_unplaced(relink, section, PLACING_FREE))
+            section->offset =
+                take_place(relink, participant, section->output, section->size, alignment_of(section));
+        else if (is_unplaced(relink, section, PLACING_TOGETHER))
+            place_together(relink, participant, section);
+    }
+    const StateHeader *header = &relink->state.header;
+    FileTally *tally = file->tally;
+    uint32_t relocs = synthetic_output_index(relink->link, SYNTHETIC_RELOC_DYN);
+    participant->relative_relocs =
+        take_entries(relink, participant, relocs, tally->size[SHARE_RELATIVE_RELOCS] * sizeof(ElfReloc));
+    participant->symbolic_relocs =
+        take_entries(relink, participant, relocs, tally->size[SHARE_SYMBOLIC_RELOCS] * sizeof(ElfReloc));
+    participant->local_symbols = take_entries(relink, participant, header->symbol_table,
+                                              tally->size[SHARE_LOCAL_SYMBOLS] * sizeof(ElfSymbol));
+    tally->start[SHARE_SYMBOL_NAMES] =
+        take_place(relink, participant, header->symbol_names, tally->size[SHARE_SYMBOL_NAMES], 1) - 1;
+}
+
+// Code that was rewritten for a symbol's address cannot be patched by a distance.
+static void join_rigid_users(Relink *relink, const InputFile *file)
+{
+    const Link *link = relink->link;
+    for (const OwnedSymbol *owned = file->owned; owned && owned < file->owned + file->owned_count; owned++) {
+        const InputSection *section = link->defining_sections[owned->id];
+        const Subject *subject = relink->subject_of.items[owned->id];
+        if (section && section_is_live(section) && (section->flags & SHF_TLS) &&
+            symbol_of(relink, subject)->address !=
+                section_address(link, section) +
+                    (section->kind == SECTION_COMMON ? 0 : file->symbols[owned->index].value))
+            join_mentioners(relink, subject, MENTION_IS_RIGID);
+    }
+}
+
+static void find_outputs(Placer *placer, const InputFile *file)
+{
+    Relink *relink = placer->relink;
+    for (InputSection *section = file->sections; section < file->sections + file->section_count; section++) {
+        if (!section_is_live(section))
+            continue;
+        find_output(placer, section);
+        section->offset = section->output && section->kind != SECTION_MERGE ? UNPLACED : 0;
+    }
+    const char *obstacle = obstacle_in_file(relink->link, relink->arena, file);
+    if (obstacle || file_marks_frames(relink->link, file))
+        give_up(relink, "%s", obstacle ? obstacle : "start-up code changed");
+}
+
+bool place_participants(Relink *relink)
+{
+    Placer placer = {relink};
+    recall_layout(&placer);
+    uint32_t count = relink->participants.count;
+    Participant **participants = memcpy(NEW_ARRAY(relink->arena, Participant *, count),
+                                        (void *)relink->participants.items, count * sizeof(Participant *));
+    for (uint32_t i = 0; i < count; i++) {
+        free_old_ranges(relink, participants[i]);
+        if (participants[i]->file)
+            find_outputs(&placer, participants[i]->file);
+    }
+    if (!still_possible(relink))
+        return false;
+    keep_unowned_names(relink);
+    for (uint32_t i = 0; i < count; i++)
+        if (participants[i]->file)
+            restore_sections(relink, participants[i]);
+    for (uint32_t i = 0; i < count && !relink->reason; i++)
+        if (participants[i]->file)
+            place_rest(relink, participants[i]);
+    for (uint32_t i = 1; i < relink->link->outputs.count; i++)
+        if (relink->spaces[i].is_reordered)
+            lay_out_ordered(relink, &relink->spaces[i]);
+    VEC_EACH (file, &relink->link->objects)
+        join_rigid_users(relink, *file);
+    return still_possible(relink);
+}

@@ -1,0 +1,208 @@
+// Once the participants have their places: writing them, and patching the uses of symbols that moved.
+#include "elf/relink/relink.h"
+
+#include "base/pool.h"
+#include "base/trace.h"
+#include "elf/relink/fillers.h"
+#include "elf/relink/pieces.h"
+#include "elf/synthetic/dynamic_relocs.h"
+#include "elf/synthetic/dynamic_symbols.h"
+#include "elf/synthetic/internal.h"
+#include "elf/synthetic/slots.h"
+#include "elf/write/section.h"
+
+// A larger section is a task of its own.
+#define SMALLEST_LONE_SECTION (64 * KIB)
+
+// ---- Addresses ----
+
+static void assign_addresses(Relink *relink)
+{
+    Link *link = relink->link;
+    if (synthetic_is_live(link, SYNTHETIC_EH_FRAME_HDR))
+        link->tables->frame_index = NEW_ARRAY(link->arena, uint64_t, link->tables->total[SHARE_FDES]);
+    if (link->is_dynamic) {
+        link->tables->dynamic_symbols = NEW(link->arena, DynamicSymbols);
+        allot_dynamic_symbols(link);
+    }
+    assign_symbol_addresses(link);
+    VEC_EACH (place, &relink->subjects) {
+        Subject *subject = *place;
+        const Binding *binding = subject->binding;
+        if (subject->is_local)
+            subject->address = subject->is_dead ? 0
+                               : binding->slots ? link->slots->symbols.items[binding->slots].resolver
+                                                : binding->address;
+    }
+    place_other_slots(relink);
+}
+
+// Returns whether any moved.
+static bool move_end_symbols(Relink *relink)
+{
+    bool has_moved = false;
+    for (uint32_t i = 1; i < relink->link->outputs.count; i++) {
+        const Space *space = &relink->spaces[i];
+        if (!space->is_open || !space->stored.end_symbol)
+            continue;
+        Subject *subject = subject_for(relink, space->stored.end_symbol);
+        uint64_t end = space->stored.address + space_end(space);
+        has_moved |= subject->address != end;
+        subject->address = subject->binding->address = end;
+    }
+    return has_moved;
+}
+
+// ---- The participants' own bytes ----
+
+// One large section of a participant, or else all its small ones and its dynamic relocations.
+typedef struct {
+    Participant *participant;
+    InputSection *section;
+} Chore;
+
+typedef struct {
+    Relink *relink;
+    VEC(Chore) chores;
+    Scratch *buffers; // by worker
+} Writing;
+
+static void write_one_section(const Writing *writing, Worker *worker, InputSection *section)
+{
+    const Link *link = writing->relink->link;
+    const OutputSection *output = link->outputs.items[section->output];
+    if (!section_is_live(section) || !section->size || output->type == SHT_NOBITS)
+        return;
+    uint8_t *bytes = scratch_get(&worker->arena, &writing->buffers[worker->index], section->size);
+    write_section(link, worker, section, bytes);
+    patch_write(&writing->relink->output, output->file_offset + section->offset, bytes, section->size);
+}
+
+static void write_relocs(const Writing *writing, Worker *worker, const InputFile *file, Share share,
+                         uint64_t offset)
+{
+    uint64_t size = file->tally->size[share] * sizeof(ElfReloc);
+    uint8_t *bytes = scratch_get(&worker->arena, &writing->buffers[worker->index], size);
+    write_dynamic_relocs(writing->relink->link, worker, file, share, bytes);
+    patch_write(&writing->relink->output, offset, bytes, size);
+}
+
+static void do_chore(void *context, Worker *worker, uint32_t index)
+{
+    const Writing *writing = context;
+    const Chore *chore = &writing->chores.items[index];
+    Participant *participant = chore->participant;
+    const InputFile *file = participant->file;
+    if (chore->section) {
+        write_one_section(writing, worker, chore->section);
+        return;
+    }
+    for (InputSection *section = file->sections; section < file->sections + file->section_count; section++)
+        if (section->size < SMALLEST_LONE_SECTION)
+            write_one_section(writing, worker, section);
+    write_relocs(writing, worker, file, SHARE_RELATIVE_RELOCS, participant->relative_relocs);
+    write_relocs(writing, worker, file, SHARE_SYMBOLIC_RELOCS, participant->symbolic_relocs);
+    record_uses(writing->relink->link, worker, file, participant->relative_relocs, &participant->record);
+}
+
+static void write_participants(Relink *relink)
+{
+    Writing writing = {relink,
+                       .buffers = NEW_ARRAY(relink->arena, Scratch, relink->worker->runtime->worker_count)};
+    for (uint32_t i = 1; i < relink->link->outputs.count; i++)
+        if (relink->spaces[i].is_reordered)
+            move_ordered(relink, &relink->spaces[i]);
+    VEC_EACH (participant, &relink->participants) {
+        const InputFile *file = (*participant)->file;
+        if (file)
+            VEC_PUSH(relink->arena, &writing.chores, (Chore){*participant});
+        for (uint32_t i = 0; file && i < file->section_count; i++)
+            if (file->sections[i].size >= SMALLEST_LONE_SECTION)
+                VEC_PUSH(relink->arena, &writing.chores, (Chore){*participant, &file->sections[i]});
+    }
+    parallel_for(relink->worker, "write changed files", writing.chores.count, do_chore, &writing);
+    VEC_EACH (participant, &relink->participants)
+        if ((*participant)->record.obstacle)
+            give_up(relink, "%s", (*participant)->record.obstacle);
+    if (relink->link->slots->relaxed_too_far)
+        give_up(relink, "a symbol is out of reach");
+}
+
+// ---- Everyone else's ----
+
+static bool patch_site(PatchFile *output, Site site, uint64_t distance)
+{
+    uint64_t offset = site >> SITE_KIND_BITS;
+    SiteKind kind = (SiteKind)(site & ((1U << SITE_KIND_BITS) - 1));
+    unsigned size = kind == SITE_64 ? 8 : 4;
+    uint64_t old = patch_load(output, offset, size);
+    uint64_t value = (kind == SITE_SIGNED_32 ? (uint64_t)sign_extend(old, 32) : old) + distance;
+    patch_store(output, offset, value, size);
+    return kind == SITE_64 ||
+           (kind == SITE_SIGNED_32 ? (int64_t)value == sign_extend(value, 32) : value <= UINT32_MAX);
+}
+
+static void patch_uses(Relink *relink, const Subject *subject)
+{
+    State *state = &relink->state;
+    const StoredSymbol *symbol = symbol_of(relink, subject);
+    uint64_t distance = subject->address - symbol->address;
+    if (!distance || subject->changes_class)
+        return;
+    MENTIONS_EACH(walk, state, symbol)
+    {
+        const Mention *mention = walk.mention;
+        if (!(mention->flags & MENTION_USES) || is_participant(relink, mention->file))
+            continue;
+        Bytes sites = state_blob(state, stored_file(state, mention->file)->sites);
+        if ((mention->flags & MENTION_IS_RIGID) ||
+            !range_fits(mention->first_site, mention->site_count, sites.size / sizeof(Site))) {
+            give_up(relink, "%s has a reference that cannot be patched",
+                    stored_file_name(relink, mention->file));
+            return;
+        }
+        for (uint32_t i = 0; i < mention->site_count; i++)
+            if (!patch_site(&relink->output,
+                            ((const Site *)(const void *)sites.data)[mention->first_site + i], distance))
+                give_up(relink, "a symbol is out of reach of %s", stored_file_name(relink, mention->file));
+    }
+}
+
+static bool place_and_number(Relink *relink)
+{
+    trace_phase(relink->worker, "patch tables");
+    place_pieces(relink);
+    place_new_copies(relink);
+    assign_new_slots(relink);
+    if (!still_possible(relink))
+        return false;
+    move_end_symbols(relink);
+    assign_addresses(relink);
+    update_dynamic_symbols(relink);
+    if (!still_possible(relink))
+        return false;
+    write_got_words(relink);
+    // A static program finds the relocations of its IFUNCs between two symbols.
+    if (move_end_symbols(relink))
+        write_got_words(relink);
+    write_plt_entries(relink);
+    write_new_copies(relink);
+    update_symbol_table(relink);
+    update_frame_index(relink);
+    return still_possible(relink);
+}
+
+bool update_output(Relink *relink)
+{
+    if (!place_and_number(relink))
+        return false;
+    trace_phase(relink->worker, "patch sections");
+    write_participants(relink);
+    trace_phase(relink->worker, "patch uses");
+    VEC_EACH (subject, &relink->subjects)
+        patch_uses(relink, *subject);
+    fill_holes(relink);
+    update_headers(relink);
+    update_build_id(relink);
+    return still_possible(relink);
+}
