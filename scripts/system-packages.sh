@@ -47,7 +47,7 @@ full_tests_of_curl() { printf '%s\n' tests/data/test[0-9]* | sed 's/.*test//' | 
 quick_tests_of_curl() { grep -L '<tool>\|^unittest' tests/data/test[0-9]* | sed 's/.*test//' | sort -n | every 8; }
 test_curl() {
     local test result
-    offline env -C tests perl runtests.pl -a -am -n "$@" | tee "$home/output" || true
+    offline env -C tests USER="$(id -un)" perl runtests.pl -a -am -n "$@" | tee "$home/output" || true
     for test; do
         result=skip
         if grep -qa "^PASS: $test " "$home/output"; then result=pass; fi

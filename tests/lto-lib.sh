@@ -1,6 +1,6 @@
 # Helpers that the tests in behaviour/lto load after lib.sh.
-# The plugins do not free what they allocate.
-export ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0
+# The plugins do not free what they allocate, and LLVM gives its thread a signal stack that ASan would unmap.
+export ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0:use_sigaltstack=0
 
 # use_compiler {gcc|clang|thin}: chooses what `driver` and `ir` run.
 use_compiler() {

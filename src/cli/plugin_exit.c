@@ -13,8 +13,7 @@ static const Options *watched_options;
 static bool report(Worker *worker, void *context)
 {
     (void)context;
-    if (!plugin_report_at_exit(worker))
-        return true;
+    plugin_report_messages(worker);
     print_results(worker, watched_options);
     return !worker->runtime->error_count;
 }
@@ -22,7 +21,7 @@ static bool report(Worker *worker, void *context)
 // The link's own thread is waiting for the plugin's, so its worker is free.
 static void before_exit(void)
 {
-    if (!runtime_guard(&watched_runtime->main, report, NULL))
+    if (plugin_is_running() && !runtime_guard(&watched_runtime->main, report, NULL))
         _exit(1);
 }
 

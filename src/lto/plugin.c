@@ -92,13 +92,14 @@ static bool report_messages(Worker *worker, Plugin *plugin)
     return !has_error;
 }
 
-bool plugin_report_at_exit(Worker *worker)
+bool plugin_is_running(void)
 {
-    Plugin *plugin = plugin_current();
-    if (!plugin || plugin->is_stuck)
-        return false;
-    report_messages(worker, plugin);
-    return true;
+    return plugin_current() && !plugin_current()->is_stuck;
+}
+
+void plugin_report_messages(Worker *worker)
+{
+    report_messages(worker, plugin_current());
 }
 
 static bool call_plugin(Worker *worker, Plugin *plugin, PluginStatus (*call)(Plugin *plugin), const char *aim)

@@ -48,6 +48,7 @@ bool plugin_compile(Worker *worker, Plugin *plugin, PluginProducts *products);
 // Lets the plugin remove its temporary files. Does nothing if `*opened` is null, and leaves it so.
 void plugin_close(Plugin **opened);
 
-// For an exit handler, in a process with one link. If it is the plugin that called exit(), reports what it
-// has said and returns true.
-bool plugin_report_at_exit(Worker *worker);
+// For an exit handler, in a process with one link: whether it can be the plugin that called exit(), and if
+// so, reporting what it has said.
+bool plugin_is_running(void);
+void plugin_report_messages(Worker *worker);
