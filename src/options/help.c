@@ -38,7 +38,7 @@ static Entry make_entry(Arena *arena, const char *section, const OptionRow *opti
                 : same_text(row->name, "*") ? "=VALUE"
                                             : arena_format(arena, "=%s", row->name);
         if (entry.status != STATUS_IMPLEMENTED)
-            entry.section = entry.status == STATUS_IGNORED ? ALREADY_SO : NOT_BUILT_YET;
+            entry.section = entry.status == STATUS_IGNORED ? ALREADY_SO : entry.help;
     }
     for (const OptionRow *name = option; name < option_after_aliases(option); name++)
         VEC_PUSH(arena, &entry.spellings, spell(arena, name->name, value));

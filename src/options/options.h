@@ -132,6 +132,7 @@ typedef struct {
     uint8_t start_stop_visibility; // an STV_ value
     Choice dynamic_undefined_weak;
     TextList undefined_globs, ignored_unresolved;
+    bool forgives_symbols; // --noinhibit-exec
     bool weak_unresolved, fortran_common, distinct_absolutes, unique_local_names;
     Choice common_type; // with -r: STT_COMMON, STT_OBJECT or as the input has it
     const char *retain_symbols_file;

@@ -231,6 +231,7 @@ static void finish(Parser *parser)
                    "--execute-only needs pages that hold only code: -z separate-code, without -n or -N");
 
     settle_symbol_table(parser);
+    options->warn_unresolved |= options->forgives_symbols;
     VEC_EACH (path, &options->late_library_paths)
         VEC_PUSH(parser->arena, &options->library_paths, *path);
     options->late_library_paths.count = 0;

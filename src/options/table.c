@@ -126,9 +126,7 @@ const OptionRow *option_find_value(const OptionRow *option, const char *value)
 
 const char *option_refusal(const OptionRow *row)
 {
-    if (row->type == ROW_VALUE)
-        return NOT_BUILT_YET;
-    while (row->type != ROW_SECTION)
+    while (row->type != ROW_SECTION && row->type != ROW_VALUE)
         row--;
     return option_text(row).help;
 }

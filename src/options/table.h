@@ -6,7 +6,6 @@
 
 #include "options/options.h"
 
-#define NOT_BUILT_YET "not built yet"
 #define ALREADY_SO "they ask for what veld does anyway"
 #define OPTION_NAME_SIZE 48
 

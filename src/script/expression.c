@@ -166,7 +166,7 @@ static bool evaluate_symbol(Evaluator *evaluator, const Expression *use, ScriptV
 {
     ScriptValue value = {0};
     if (!evaluator->callbacks->symbol(evaluator->context, use->name, &value))
-        return fail(evaluator, use->position, "undefined symbol '%s' in an expression", use->name);
+        return fail(evaluator, use->position, "undefined symbol: %s (in an expression)", use->name);
     *result =
         value.kind == SCRIPT_RELATIVE ? relative(value.section, value.value) : plain(evaluator, value.value);
     return true;

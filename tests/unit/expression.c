@@ -165,8 +165,8 @@ static void the_section_of_a_value(void **state)
 static void mistakes_are_named(void **state)
 {
     static const char *const cases[][2] = {
-        {"1 + missing", "--defsym:1:7: undefined symbol 'missing'"},
-        {"t/2", "undefined symbol 't/2'"},
+        {"1 + missing", "--defsym:1:7: undefined symbol: missing"},
+        {"t/2", "undefined symbol: t/2"},
         {"1 % 0", "1:5: division by zero"},
         {"ADDR(.none)", "undefined section '.none'"},
         {"ORIGIN(rom)", "undefined memory region 'rom'"},

@@ -232,7 +232,7 @@ static bool add_script_input(Finder *finder, const char *script_path, const Scri
         return cannot_open(link, "", arena_format(link->arena, "%s, named in %s", input->name, script_path),
                            path->error);
     uint32_t position = link->inputs->list.count;
-    bool added = add_file(finder, path, state, input->name);
+    bool added = add_file(finder, path, state, path->file.path);
     if (input->is_startup && position < link->inputs->list.count)
         finder->startup = link->inputs->list.items[position];
     return added;

@@ -119,6 +119,16 @@ static bool is_root(const ElfSection *header)
            header->type == SHT_PREINIT_ARRAY;
 }
 
+// Such a section may need handling that is unknown here. The ranges for systems and processors say so by a
+// flag.
+static bool has_unknown_meaning(const ElfSection *header)
+{
+    if (header->type >= SHT_LOOS && header->type <= SHT_HIOS)
+        return header->flags & SHF_OS_NONCONFORMING;
+    return (header->flags & SHF_ALLOC) &&
+           ((header->type > SHT_RELR && header->type < SHT_LOOS) || header->type >= SHT_LOUSER);
+}
+
 // Everything that plain code and data do not need. Returns false if the section is to be left out.
 static bool read_unusual_section(SectionReader *reader, InputSection *section, const char *name,
                                  uint64_t *alignment)
@@ -132,6 +142,10 @@ static bool read_unusual_section(SectionReader *reader, InputSection *section, c
     }
     if (consume_directive(reader, section->index, name) || ((header->flags & SHF_EXCLUDE) && !relocatable))
         return false;
+    if (has_unknown_meaning(header))
+        return section_error(
+            reader, section->index,
+            arena_format(&reader->worker->arena, "has an unsupported section type: %#x", header->type));
     if (!(header->flags & SHF_ALLOC) && is_debug_name(name)) {
         if (link->options->strip != STRIP_NONE)
             return false;

@@ -72,7 +72,9 @@ static uint32_t undefined_flags(const Link *link, uint32_t facts, unsigned type)
         bool is_reported = options->undefined_in_objects > REPORT_IGNORE ||
                            (options->undefined_in_objects == REPORT_DEFAULT && !is_shared);
         bool is_excused = options->weak_unresolved || (facts & FACT_MAY_BE_MISSING);
-        if ((facts & (FACT_HIDDEN | FACT_PROTECTED)) || (is_reported && !is_excused))
+        if ((facts & (FACT_HIDDEN | FACT_PROTECTED)) ||
+
+            (is_reported && !is_excused))
             flags |= IS_MISSING | IS_NOTEWORTHY;
         // An executable that never uses what it lacks must still load, even under -z now.
         can_import &= is_shared || options->export_dynamic || options->weak_unresolved;
@@ -266,11 +268,16 @@ static void reclaim_lost_definitions(Link *link)
     }
 }
 
+static Severity symbol_error(const Link *link)
+{
+    return link->options->forgives_symbols ? SEVERITY_WARNING : SEVERITY_ERROR;
+}
+
 static void report_duplicate(Link *link, const InputFile *file, uint32_t index, uint64_t winner)
 {
     Arena *arena = link->arena;
-    Diagnostic error = {SEVERITY_ERROR, .order = DIAG_ORDER(file->id, index), .code = CODE_DUPLICATE_SYMBOL,
-                        .subject = file_symbol_name(file, index)};
+    Diagnostic error = {symbol_error(link), .order = DIAG_ORDER(file->id, index),
+                        .code = CODE_DUPLICATE_SYMBOL, .subject = file_symbol_name(file, index)};
     error.message = arena_format(arena, "duplicate symbol: %s",
                                  symbol_display_name(link, arena, file_global(file, index)));
     diagnostic_add_detail(
@@ -313,8 +320,16 @@ static void prefer_versioned_name(Link *link, const InputFile *file, uint32_t in
     const InputFile *owner;
     const ElfSymbol *ours = &file->symbols[index],
                     *theirs = plain ? symbol_definition(link, plain, &owner) : NULL;
-    if (!theirs || owner != file || theirs->section != ours->section || theirs->value != ours->value ||
-        strchr(name_in_table(file->symbol_names, theirs->name), '@'))
+    if (!theirs)
+        return;
+    const char *their_at = strchr(name_in_table(owner->symbol_names, theirs->name), '@');
+    bool is_same_place = owner == file && theirs->section == ours->section && theirs->value == ours->value;
+    // NAME@@VERSION defines NAME@VERSION too.
+    if (their_at && their_at[1] == '@' && same_text(their_at + 2, at + 1) && !is_same_place &&
+        object_symbol_strength(link, ours) == STRENGTH_STRONG &&
+        is_duplicate(link, file, index, link_symbol(link, plain)->definition))
+        report_duplicate(link, file, index, link_symbol(link, plain)->definition);
+    if (!is_same_place || their_at)
         return;
     if (at[1] == '@')
         link_symbol(link, plain)->definition =
@@ -369,7 +384,8 @@ bool bind_symbols(Link *link)
     exports_report_unmatched(link);
     VEC_EACH (name, &link->options->require_defined)
         if (!(link->bindings[symbol_find(link, *name)].flags & (IS_DEFINED | IS_IMPORTED)))
-            diag_error(link->worker, 0, "required symbol %s is not defined",
-                       display_name(link, link->arena, *name));
+            diag_add(link->worker, symbol_error(link), 0,
+                     arena_format(link->arena, "undefined symbol: %s\n>>> required by --require-defined",
+                                  display_name(link, link->arena, *name)));
     return diag_checkpoint(link->worker);
 }

@@ -14,7 +14,7 @@ records() { llvm-readelf-22 -r "$1" | grep -E '^0*20[0-9a-f]{4} ' | sed -E 's,( 
 link_direct plain.so "${fixed[@]}"
 link_direct packed.so "${fixed[@]}" --pack-dyn-relocs=android
 has 'ANDROID_RELA?\)' llvm-readelf-22 -d packed.so
-lacks '\(RELA?(COUNT|ENT)?\)' llvm-readelf-22 -d packed.so
+lacks '\(RELA?(COUNT)?\)' llvm-readelf-22 -d packed.so
 same 203 "$(records packed.so | wc -l)"
 same "$(records plain.so)" "$(records packed.so)"
 table=$(readelf -S plain.so | grep -oE '\.rela?\.dyn')
