@@ -46,6 +46,13 @@ static inline uint64_t read_uleb128(Reader *reader)
     }
 }
 
+static inline int64_t read_sleb128(Reader *reader)
+{
+    size_t left = reader->left;
+    uint64_t value = read_uleb128(reader), bits = 7 * (uint64_t)(left - reader->left);
+    return bits && bits < 64 ? sign_extend(value, (unsigned)bits) : (int64_t)value;
+}
+
 static inline const char *read_text(Reader *reader)
 {
     const uint8_t *text =

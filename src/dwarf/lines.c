@@ -172,7 +172,7 @@ static void run_standard_opcode(LineTable *table, unsigned opcode, LineState *st
         state->address += read_uleb128(reader) * table->instruction_size;
         break;
     case DW_LNS_advance_line:
-        state->line += (uint64_t)dwarf_read_sleb128(reader);
+        state->line += (uint64_t)read_sleb128(reader);
         break;
     case DW_LNS_set_file:
         state->file = read_uleb128(reader);

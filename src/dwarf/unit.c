@@ -39,13 +39,6 @@ uint64_t dwarf_read_relocated(DwarfCursor *cursor, unsigned size)
     return data->relocate(data->context, cursor->section, offset, stored);
 }
 
-int64_t dwarf_read_sleb128(Reader *reader)
-{
-    size_t left = reader->left;
-    uint64_t value = read_uleb128(reader), bits = 7 * (uint64_t)(left - reader->left);
-    return bits && bits < 64 ? sign_extend(value, (unsigned)bits) : (int64_t)value;
-}
-
 uint8_t dwarf_enter_contribution(Reader *reader)
 {
     uint64_t length = read_uint(reader, 4);
@@ -138,7 +131,7 @@ void dwarf_read_form(DwarfCursor *cursor, const DwarfUnit *unit, DwarfAttribute 
         attribute->value = read_uleb128(reader);
         break;
     case DW_FORM_sdata:
-        attribute->value = (uint64_t)dwarf_read_sleb128(reader);
+        attribute->value = (uint64_t)read_sleb128(reader);
         break;
     case DW_FORM_strx3:
     case DW_FORM_addrx3:
@@ -181,7 +174,7 @@ bool dwarf_read_specification(Reader *reader, DwarfAttribute *attribute)
     *attribute = (DwarfAttribute){read_uleb128(reader)};
     attribute->form = read_uleb128(reader);
     if (attribute->form == DW_FORM_implicit_const)
-        attribute->value = (uint64_t)dwarf_read_sleb128(reader);
+        attribute->value = (uint64_t)read_sleb128(reader);
     return attribute->name || attribute->form;
 }
 

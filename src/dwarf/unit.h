@@ -46,7 +46,6 @@ DwarfCursor dwarf_cursor(const DwarfData *data, DwarfSectionId section, uint64_t
 uint64_t dwarf_position(const DwarfCursor *cursor);
 // Reads a field of 1, 2, 4 or 8 bytes that may have a relocation.
 uint64_t dwarf_read_relocated(DwarfCursor *cursor, unsigned size);
-int64_t dwarf_read_sleb128(Reader *reader);
 // Reads the length that starts a unit or a table, and ends the reader where that ends. Returns the size of
 // an offset within it: 4, or 8 for 64-bit DWARF.
 uint8_t dwarf_enter_contribution(Reader *reader);

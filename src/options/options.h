@@ -170,7 +170,7 @@ typedef struct {
     OptionalValue image_base;                             // also -Ttext-segment
     OptionalValue rodata_segment, ldata_segment;
     NamedValueList section_starts; // also -Ttext, -Tdata and -Tbss
-    bool check_sections, warn_section_align;
+    bool check_sections, warn_section_align, spill_sections, warn_of_spills;
     bool pie_is_fixed; // -Ttext-segment makes a PIE an ET_EXEC
     bool separate_segments, execute_only, stack_segment, section_headers;
     bool keep_text_prefixes, ctors_in_init_array, large_constants_last, zero_to_bss;

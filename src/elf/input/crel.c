@@ -1,6 +1,6 @@
 #include "elf/input/crel.h"
 
-#include "dwarf/unit.h"
+#include "base/reader.h"
 #include "elf/target.h"
 
 // The header's low bits; the count is above them.
@@ -28,11 +28,11 @@ const char *expand_crel(const Link *link, Arena *arena, Bytes bytes, InputSectio
         if (first & 0x80)
             offset += read_uleb128(&reader) << (7 - flag_bits);
         if (first & SYMBOL_CHANGES)
-            reloc.symbol += (uint32_t)dwarf_read_sleb128(&reader);
+            reloc.symbol += (uint32_t)read_sleb128(&reader);
         if (first & TYPE_CHANGES)
-            reloc.type += (uint32_t)dwarf_read_sleb128(&reader);
+            reloc.type += (uint32_t)read_sleb128(&reader);
         if (has_addends && (first & ADDEND_CHANGES))
-            addend += (uint64_t)dwarf_read_sleb128(&reader);
+            addend += (uint64_t)read_sleb128(&reader);
         reloc.offset = offset << (header & HEADER_SHIFT_MASK);
         reloc.addend = (int64_t)addend;
         elf_encode_reloc(link->form, has_addends, &reloc, table + i * size);

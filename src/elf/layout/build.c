@@ -147,11 +147,16 @@ bool layout_build(Link *link)
     Layout *layout = link->layout;
     if (!evaluate_section_constants(link))
         return false;
+    if (link->options->spill_sections)
+        VEC_EACH (rule, &layout->rules)
+            rule->is_sorted = true;
     place_orphans(link, gather_members(link));
     measure_rules(link);
     VEC_EACH (section, &layout->sections)
         decide_whether_kept(link, *section);
     inherit_load_regions(layout);
+    if (link->options->spill_sections && !spill_overflowing_sections(link))
+        return false;
     align_thread_storage(layout);
     bool adjusts = link->target->adjust_layout != NULL;
     if (!(adjusts ? assign_adjusted_addresses(link) : assign_addresses(link)))

@@ -107,7 +107,7 @@ void add_pattern(Link *link, uint32_t rule_index, const SectionPattern *pattern)
     candidate->is_conditional = glob->kind == GLOB_GENERAL || pattern->excluded.count ||
                                 source->file.kind != FILE_PATTERN_ANY || source->excluded.count ||
                                 source->required_flags || source->forbidden_flags ||
-                                description->constraint != CONSTRAINT_NONE;
+                                description->constraint != CONSTRAINT_NONE || link->options->spill_sections;
     *list = candidate;
 }
 
@@ -125,6 +125,7 @@ typedef struct {
     uint64_t flags;
     uint32_t rule;
     bool keep;
+    uint32_t first_rule; // earlier ones do not count; only conditional candidates heed this
 } Match;
 
 static bool glob_matches_text(const Glob *glob, const char *text)
@@ -170,7 +171,7 @@ static bool meets_conditions(const Match *match, const Candidate *candidate)
     const Rule *rule = &match->layout->rules.items[candidate->rule];
     const InputRule *source = rule->source;
     const SectionPattern *pattern = candidate->pattern;
-    return match->file && !rule->owner->is_disabled &&
+    return match->file && candidate->rule >= match->first_rule && !rule->owner->is_disabled &&
            (match->flags & source->required_flags) == source->required_flags &&
            !(match->flags & source->forbidden_flags) && file_matches(&source->file, match->file, false) &&
            (pattern->name.kind != GLOB_GENERAL || glob_matches_text(&pattern->name, match->name)) &&
@@ -241,6 +242,18 @@ void layout_match(const Link *link, const InputFile *file, const char *name, uin
         atomic_store_explicit(&rule->witness, file, memory_order_relaxed);
     if ((flags & SHF_WRITE) && !atomic_load_explicit(&rule->matched_writable, memory_order_relaxed))
         atomic_store_explicit(&rule->matched_writable, true, memory_order_relaxed);
+}
+
+uint32_t next_matching_rule(const Link *link, const InputSection *section, uint32_t rule)
+{
+    Match match = {link->layout,
+                   link->files[section->file],
+                   section_name(link, section),
+                   section_header(link, section).flags,
+                   RULE_ORPHAN,
+                   .first_rule = rule + 1};
+    find_rule(&match);
+    return match.rule;
 }
 
 // ---- Questions about what has matched ----

@@ -240,6 +240,9 @@ Region *find_region(const Link *link, const char *name);
 // match.c
 void add_pattern(Link *link, uint32_t rule, const SectionPattern *pattern);
 void start_patterns(Link *link);
+// Under --enable-non-contiguous-regions: the first rule after this one that the section matches, or
+// RULE_ORPHAN.
+uint32_t next_matching_rule(const Link *link, const InputSection *section, uint32_t rule);
 // Decides ONLY_IF_RO and ONLY_IF_RW, and matches the members of the sections that fail anew.
 void apply_constraints(Link *link);
 void warn_of_absent_files(Link *link);
@@ -335,6 +338,10 @@ bool check_address_space(Link *link);
 // Regions and overlaps. A layout that fails these can still be described.
 bool check_addresses(Link *link);
 void print_memory_usage(Link *link);
+
+// spill.c
+// Every rule must list its members.
+bool spill_overflowing_sections(Link *link);
 
 // permissions.c
 void check_permissions(Link *link);
