@@ -78,6 +78,18 @@ typedef struct veld_diagnostic {
     size_t detail_count;
 } veld_diagnostic;
 
+typedef enum veld_relink_kind {
+    VELD_RELINK_FULL,   // it linked in full, and saved state for the next time if it could
+    VELD_RELINK_REUSED, // nothing in the output had to change
+    VELD_RELINK_PATCHED,
+} veld_relink_kind;
+
+typedef struct veld_relink {
+    veld_relink_kind kind;
+    const char *reason;     // why it linked in full, for people; otherwise null
+    uint64_t bytes_written; // by a patch
+} veld_relink;
+
 // What one call did. A call sets its `*result` first of all, and it is to be freed whatever the status. It
 // is null only if there was no memory for it, and every function below takes null as an empty result.
 // A result keeps the call's memory and its inputs mapped, so free it soon.
@@ -89,6 +101,8 @@ VELD_API const veld_diagnostic *veld_result_diagnostic(const veld_result *result
 VELD_API const char *veld_result_printed(const veld_result *result);
 // The output of a link with VELD_LINK_TO_MEMORY that succeeded; otherwise null, and a size of 0.
 VELD_API const void *veld_result_output(const veld_result *result, size_t *size);
+// What an incremental link did, if the call was one and succeeded; otherwise null.
+VELD_API const veld_relink *veld_result_relink(const veld_result *result);
 // Once no other thread is reading it.
 VELD_API void veld_result_free(veld_result *result);
 
@@ -173,8 +187,9 @@ typedef struct veld_toolchain {
 } veld_toolchain;
 
 enum {
-    VELD_LINK_TO_MEMORY = 1 << 0, // write no output file: see veld_result_output()
-    VELD_LINK_STRIP = 1 << 1,     // leave out symbols and debug information
+    VELD_LINK_TO_MEMORY = 1 << 0,   // write no output file: see veld_result_output()
+    VELD_LINK_STRIP = 1 << 1,       // leave out symbols and debug information
+    VELD_LINK_INCREMENTAL = 1 << 2, // as --incremental: see veld_result_relink(). For veld's own linker.
 };
 
 // The typed fields come first on the command line, then the inputs, then the arguments.
@@ -246,6 +261,7 @@ typedef enum veld_format {
     VELD_FORMAT_PE,
     VELD_FORMAT_MACHO,
     VELD_FORMAT_BITCODE,
+    VELD_FORMAT_STATE, // of an incremental link: OUTPUT.veld
 } veld_format;
 
 // Tells a file's format from its start; the first 4096 bytes are enough. It checks nothing else.
@@ -276,7 +292,8 @@ typedef struct veld_section {
     uint32_t flags; // VELD_SECTION_
     uint64_t native_flags;
     uint64_t address, size, file_offset, alignment;
-    const void *data; // `size` bytes; null if the file holds none
+    const void *data;  // `size` bytes; null if the file holds none
+    uint64_t capacity; // in a state, the size that it can grow to in place; otherwise 0
 } veld_section;
 
 typedef enum veld_symbol_kind {
@@ -317,12 +334,37 @@ typedef struct veld_relocation {
     int64_t addend;            // 0 where the format keeps it in the bytes that are patched
 } veld_relocation;
 
+// A stretch of an output section that belongs to one input.
+typedef struct veld_contribution {
+    const veld_section *section;
+    uint64_t offset, size;
+} veld_contribution;
+
+// An object that is in the link.
+typedef struct veld_state_input {
+    const char *path;
+    const char *member; // its name, if `path` is an archive's; otherwise null
+    uint64_t size;
+    uint64_t modified_ns; // of the file at `path`, since 1970; 0 if that was too recent to be relied on
+    uint8_t hash[16];     // of its contents, to be compared only with another state's
+    const veld_contribution *const *contributions;
+    size_t contribution_count;
+} veld_state_input;
+
+// What the state of an incremental link has besides the output's sections and dependencies.
+typedef struct veld_state {
+    uint64_t output_size, output_modified_ns; // of the output that it describes
+    const veld_state_input *const *inputs;
+    size_t input_count;
+} veld_state;
+
 typedef enum veld_file_kind {
     VELD_FILE_OTHER,
     VELD_FILE_OBJECT,
     VELD_FILE_EXECUTABLE,
     VELD_FILE_SHARED_LIBRARY,
     VELD_FILE_ARCHIVE,
+    VELD_FILE_STATE,
 } veld_file_kind;
 
 typedef struct veld_file {
@@ -349,10 +391,12 @@ typedef struct veld_file {
     // Of an archive. One that veld cannot parse has only its name, bytes and format.
     const struct veld_file *const *members;
     size_t member_count;
+    const veld_state *state; // null unless it is one
 } veld_file;
 
-// Parses an ELF file of any architecture, or an archive. `input` is a VELD_INPUT_FILE; if it is in memory,
-// its bytes must outlive the result. `*file` belongs to the result, and is null unless it succeeds.
+// Parses an ELF file of any architecture, an archive, or a state that this version of veld wrote. `input` is
+// a VELD_INPUT_FILE; if it is in memory, its bytes must outlive the result. `*file` belongs to the result,
+// and is null unless it succeeds.
 VELD_API veld_status veld_read(const veld_input *input, const veld_file **file, veld_result **result);
 
 #ifdef __cplusplus

@@ -5,8 +5,9 @@
 #include "base/diag.h"
 #include "base/file.h"
 #include "base/trace.h"
+#include "elf/relink/incremental.h"
 
-#define LINK_FLAGS (VELD_LINK_TO_MEMORY | VELD_LINK_STRIP)
+#define LINK_FLAGS (VELD_LINK_TO_MEMORY | VELD_LINK_STRIP | VELD_LINK_INCREMENTAL)
 #define TOOLCHAIN_FLAGS (2 * VELD_TOOLCHAIN_VERBOSE - 1)
 
 static bool accept_input(Worker *worker, const veld_input *input, size_t index)
@@ -57,6 +58,8 @@ bool request_parse(Job *job, size_t count, const char *const *words)
     Options *options = &result_of(job->worker)->options;
     if (!environment_read(job->worker, job->link.environment, options))
         return false;
+    if (job->link.flags & VELD_LINK_INCREMENTAL)
+        options->incremental = INCREMENTAL_AUTO;
     if (job->link.threads)
         options->threads = (uint32_t)min_u64(job->link.threads, MAX_WORKERS);
     return options_parse(job->worker, options, count, words);
@@ -79,6 +82,15 @@ static void write_time_trace(Worker *worker, const Options *options)
                     &json, 1);
 }
 
+static void publish_relink(veld_result *result, const RelinkOutcome *outcome)
+{
+    result->has_relinked = true;
+    result->relink = outcome->kind == RELINK_REUSED ? (veld_relink){VELD_RELINK_REUSED}
+                     : outcome->kind == RELINK_PATCHED
+                         ? (veld_relink){VELD_RELINK_PATCHED, NULL, outcome->bytes_written}
+                         : (veld_relink){VELD_RELINK_FULL, outcome->reason};
+}
+
 bool request_link(Job *job, const LinkObserver *observer)
 {
     Worker *worker = job->worker;
@@ -87,9 +99,14 @@ bool request_link(Job *job, const LinkObserver *observer)
         worker->runtime->memory_output.path = options->output;
     if (options->time || options->time_trace)
         trace_start(worker);
-    bool linked = runtime_enter_stage(worker, "options") &&
-                  elf_link(worker, options, &(LinkHost){job, threads_wanted, .observer = observer});
+    RelinkOutcome outcome = {0};
+    bool linked =
+        runtime_enter_stage(worker, "options") &&
+        elf_link(worker, options,
+                 &(LinkHost){job, threads_wanted, .observer = observer, .relink_outcome = &outcome});
     trace_phase(worker, NULL);
+    if (linked && (outcome.kind != RELINK_LINKED_IN_FULL || outcome.reason))
+        publish_relink(result_of(worker), &outcome);
     if (options->time_trace)
         write_time_trace(worker, options);
     return linked;

@@ -114,6 +114,7 @@ veld_status result_run(veld_result **out, bool (*body)(Worker *worker, void *con
                          : runtime->is_cancelled   ? VELD_CANCELLED
                          : result->is_invalid_call ? VELD_INVALID_CALL
                                                    : VELD_FAILED;
+    result->has_relinked &= succeeded;
     if (!succeeded)
         runtime->memory_output.bytes = (Bytes){0};
     // A pop of the text, as a link that starts again makes, leaves it without its terminator.
@@ -140,6 +141,11 @@ const void *veld_result_output(const veld_result *result, size_t *size)
     if (size)
         *size = output.size;
     return output.data;
+}
+
+const veld_relink *veld_result_relink(const veld_result *result)
+{
+    return result && result->has_relinked ? &result->relink : NULL;
 }
 
 void veld_result_free(veld_result *result)

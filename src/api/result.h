@@ -9,7 +9,8 @@
 struct veld_result {
     Runtime runtime;
     Options options;
-    bool is_invalid_call;
+    bool is_invalid_call, has_relinked;
+    veld_relink relink;
     VEC(veld_diagnostic) diagnostics;
 };
 

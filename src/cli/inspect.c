@@ -13,7 +13,7 @@
 
 static const char help[] =
     "usage: veld inspect [OPTION...] FILE...\n"
-    "Shows what objects, archives, programs and shared libraries hold.\n"
+    "Shows what objects, archives, programs, shared libraries and the state of incremental links hold.\n"
     "\n"
     "  --headers, --dependencies, --sections   List these (default)\n"
     "  --symbols, --relocations                List these\n"
@@ -107,12 +107,28 @@ static bool open_file(Worker *worker, const char *path, MappedFile *file)
     return !error || diag_error(worker, 0, "cannot open %s: %s", path, describe_errno(&worker->arena, error));
 }
 
+// State that is stale or damaged only costs the breakdown by input, so it is passed over in silence.
+static OriginList ask_state(Worker *worker, const veld_file *file, FileIdentity identity)
+{
+    MappedFile mapped;
+    if (file_open(worker, arena_format(&worker->arena, "%s.veld", file->name), &mapped))
+        return (OriginList){0};
+    worker->runtime->is_muted = true;
+    const veld_file *saved = read_file(worker, &mapped, READ_EVERYTHING);
+    worker->runtime->is_muted = false;
+    return saved && saved->state ? origins_from_state(&worker->arena, saved->state, file, identity)
+                                 : (OriginList){0};
+}
+
 // A map that merely lies beside the file may be left from an older link.
-static OriginList find_origins(const Request *request, uint32_t index, const veld_file *file)
+static OriginList find_origins(const Request *request, uint32_t index, const veld_file *file,
+                               FileIdentity identity)
 {
     Worker *worker = request->worker;
-    OriginList origins = {0};
     bool is_given = request->maps.count;
+    OriginList origins = is_given ? (OriginList){0} : ask_state(worker, file, identity);
+    if (origins.count)
+        return origins;
     const char *path =
         is_given ? request->maps.items[index] : arena_format(&worker->arena, "%s.map", file->name);
     MappedFile map;
@@ -138,9 +154,13 @@ static void read_subject(const Request *request, uint32_t index, Subject *subjec
     if (open_file(worker, request->paths.items[index], &file))
         subject->file =
             read_file(worker, &file, request->parts & LIST_RELOCATIONS ? READ_EVERYTHING : READ_SYMBOLS);
-    if (subject->file && (request->wants_sizes || request->wants_diff || request->treemap))
-        subject->sizes =
-            measure_file(&worker->arena, subject->file, find_origins(request, index, subject->file));
+    if (!subject->file || !(request->wants_sizes || request->wants_diff || request->treemap))
+        return;
+    if (subject->file->state)
+        diag_error(worker, 0, "%s is the state of a link; for sizes, name its output", file.path);
+    else
+        subject->sizes = measure_file(&worker->arena, subject->file,
+                                      find_origins(request, index, subject->file, file.identity));
 }
 
 static void remark_on_inputs(Printer *printer, const Subject *subject)

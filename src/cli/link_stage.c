@@ -29,6 +29,7 @@ static const char help[] =
     "  --bundle                   Copy the non-system shared libraries that it needs beside the output\n"
     "  --size-budget NAME=N,...   Fail if the file or a section is larger\n"
     "  --link-arg WORD            Pass WORD to the linker, at this place among the inputs\n"
+    "  --incremental              Patch the last output where that is possible\n"
     "  --threads COUNT            Use this many threads\n"
     "  --verbose                  Print the effective command\n"
     "\n"
@@ -104,6 +105,8 @@ static bool take_switch(Request *request)
     }
     if (take_flag(words, "--strip"))
         request->link.flags |= VELD_LINK_STRIP;
+    else if (take_flag(words, "--incremental"))
+        request->link.flags |= VELD_LINK_INCREMENTAL;
     else if (take_flag(words, "--no-cache"))
         request->skips_cache = true;
     else if (take_flag(words, "--help"))

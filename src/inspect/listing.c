@@ -1,5 +1,7 @@
 #include "inspect/listing.h"
 
+#include "inspect/origins.h"
+
 static Cell type_cell(const Printer *printer, const char *name, uint32_t number)
 {
     return text_cell("type", name ? name : arena_format(printer->arena, "0x%x", number));
@@ -26,8 +28,10 @@ static Cell access_cell(const Printer *printer, uint32_t flags)
 
 static void list_headers(Printer *printer, const veld_file *file)
 {
-    static const char formats[][8] = {"unknown", "text", "archive", "ELF", "COFF", "PE", "Mach-O", "bitcode"};
-    static const char kinds[][16] = {"other", "object", "executable", "shared library", "archive"};
+    static const char formats[][8] = {"unknown", "text",   "archive", "ELF",  "COFF",
+                                      "PE",      "Mach-O", "bitcode", "state"};
+    static const char kinds[][20] = {"other",          "object",  "executable",
+                                     "shared library", "archive", "state of a link"};
     print_field(printer, text_cell("format", formats[file->format]));
     print_field(printer, text_cell("kind", kinds[file->kind]));
     print_field(printer, number_cell(printer, "size", file->size));
@@ -37,6 +41,10 @@ static void list_headers(Printer *printer, const veld_file *file)
     print_field(printer, number_cell(printer, "machine", file->native_machine));
     print_field(printer, number_cell(printer, "address_bits", file->address_bits));
     print_field(printer, text_cell("byte_order", file->is_big_endian ? "big" : "little"));
+    if (file->state) {
+        print_field(printer, number_cell(printer, "output_size", file->state->output_size));
+        return;
+    }
     print_field(printer, address_cell(printer, "flags", file->native_flags));
     print_field(printer, address_cell(printer, "entry", file->entry));
 }
@@ -70,8 +78,11 @@ static void list_sections(Printer *printer, const veld_file *file)
                       number_cell(printer, "offset", section->file_offset),
                       number_cell(printer, "size", section->size),
                       number_cell(printer, "alignment", section->alignment),
+                      number_cell(printer, "capacity", section->capacity),
                       text_cell("name", section->name)};
-        add_row(printer, row, COUNT_OF(row));
+        size_t count = COUNT_OF(row) - !file->state;
+        row[count - 1] = row[COUNT_OF(row) - 1];
+        add_row(printer, row, count);
     }
     end_table(printer);
 }
@@ -119,6 +130,38 @@ static void list_dependencies(Printer *printer, const veld_file *file)
     end_table(printer);
 }
 
+static void list_state_inputs(Printer *printer, const veld_state *state)
+{
+    begin_table(printer, "inputs");
+    for (size_t i = 0; i < state->input_count; i++) {
+        const veld_state_input *input = state->inputs[i];
+        TextBuffer hash = {0};
+        for (size_t j = 0; j < sizeof input->hash; j++)
+            text_format(printer->arena, &hash, "%02x", input->hash[j]);
+        Cell row[] = {number_cell(printer, "size", input->size), text_cell("hash", hash.items),
+                      text_cell("name", state_input_name(printer->arena, input))};
+        add_row(printer, row, COUNT_OF(row));
+    }
+    end_table(printer);
+}
+
+static void list_contributions(Printer *printer, const veld_state *state)
+{
+    begin_table(printer, "contributions");
+    for (size_t i = 0; i < state->input_count; i++) {
+        const veld_state_input *input = state->inputs[i];
+        Cell name = text_cell("input", state_input_name(printer->arena, input));
+        for (size_t j = 0; j < input->contribution_count; j++) {
+            const veld_contribution *part = input->contributions[j];
+            Cell row[] = {text_cell("section", part->section->name),
+                          number_cell(printer, "offset", part->offset),
+                          number_cell(printer, "size", part->size), name};
+            add_row(printer, row, COUNT_OF(row));
+        }
+    }
+    end_table(printer);
+}
+
 static void list_members(Printer *printer, const veld_file *file, unsigned parts)
 {
     begin_list(printer, "members");
@@ -155,4 +198,8 @@ void list_file(Printer *printer, const veld_file *file, unsigned parts)
         list_symbols(printer, file);
     if (parts & LIST_RELOCATIONS)
         list_relocations(printer, file);
+    if (file->state && (parts & LIST_DEPENDENCIES))
+        list_state_inputs(printer, file->state);
+    if (file->state && parts == LIST_ALL)
+        list_contributions(printer, file->state);
 }

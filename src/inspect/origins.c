@@ -1,11 +1,13 @@
-// After its heading, a map has a line for each output section, at the margin, and under that a line for each
-// input section, indented by one space: NAME ADDRESS SIZE [FILE]. A long name has a line to itself.
 #include "inspect/origins.h"
 
 #include "base/name_map.h"
 
 #include <stdlib.h>
 
+// ---- Link maps ----
+
+// After its heading, a map has a line for each output section, at the margin, and under that a line for each
+// input section, indented by one space: NAME ADDRESS SIZE [FILE]. A long name has a line to itself.
 typedef struct {
     Arena *arena;
     NameMap sections; // by name and address
@@ -84,4 +86,31 @@ const char *origins_from_map(Arena *arena, Bytes map, const veld_file *file, Ori
         name = NULL;
     }
     return reader.matched ? NULL : "it lists none of the file's sections";
+}
+
+// ---- States ----
+
+const char *state_input_name(Arena *arena, const veld_state_input *input)
+{
+    return input->member ? arena_format(arena, "%s(%s)", input->path, input->member) : input->path;
+}
+
+OriginList origins_from_state(Arena *arena, const veld_state *state, const veld_file *file,
+                              FileIdentity identity)
+{
+    OriginList origins = {0};
+    if (state->output_size != identity.size || state->output_modified_ns != identity.modified_ns)
+        return origins;
+    for (size_t i = 0; i < state->input_count; i++) {
+        const veld_state_input *input = state->inputs[i];
+        const char *name = state_input_name(arena, input);
+        for (size_t j = 0; j < input->contribution_count; j++) {
+            const veld_contribution *part = input->contributions[j];
+            size_t position = part->section->native_index - 1;
+            if (position < file->section_count &&
+                same_text(file->sections[position]->name, part->section->name))
+                VEC_PUSH(arena, &origins, (Origin){file->sections[position], part->offset, part->size, name});
+        }
+    }
+    return origins;
 }

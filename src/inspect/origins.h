@@ -1,4 +1,5 @@
-// Which input each stretch of a linked file came from. The file itself does not say; a link map does.
+// Which input each stretch of a linked file came from. The file itself does not say; a link map does, and
+// so does the state of an incremental link.
 #pragma once
 
 #include "base/file.h"
@@ -15,3 +16,9 @@ typedef VEC(Origin) OriginList;
 
 // Reads a map in GNU ld's form, which is veld's. Returns null, or why it cannot be that of this file.
 const char *origins_from_map(Arena *arena, Bytes map, const veld_file *file, OriginList *origins);
+
+// Empty unless the state describes the file as it is now.
+OriginList origins_from_state(Arena *arena, const veld_state *state, const veld_file *file,
+                              FileIdentity identity);
+// "main.o" or "libc.a(puts.o)".
+const char *state_input_name(Arena *arena, const veld_state_input *input);

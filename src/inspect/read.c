@@ -4,6 +4,7 @@
 #include "base/diag.h"
 #include "elf/input/elf_file.h"
 #include "elf/read/read.h"
+#include "elf/read/state.h"
 
 #define COFF_HEADER_SIZE 20
 
@@ -46,6 +47,8 @@ static bool is_macho(Bytes bytes)
 
 veld_format detect_format(Bytes bytes)
 {
+    if (is_link_state(bytes))
+        return VELD_FORMAT_STATE;
     if (is_pe(bytes))
         return VELD_FORMAT_PE;
     if (is_macho(bytes))
@@ -111,6 +114,12 @@ static const char *why_unreadable(veld_format format)
     }
 }
 
+static bool read_state(Worker *worker, veld_file *file)
+{
+    const char *fault = elf_read_state(&worker->arena, file);
+    return !fault || diag_error(worker, 0, "%s: %s", file->name, fault);
+}
+
 const veld_file *read_file(Worker *worker, const MappedFile *file, ReadDepth depth)
 {
     veld_file *parsed = new_file(worker, file->path, file->bytes);
@@ -119,6 +128,8 @@ const veld_file *read_file(Worker *worker, const MappedFile *file, ReadDepth dep
         return elf_read_file(worker, NULL, depth, parsed) ? parsed : NULL;
     case VELD_FORMAT_ARCHIVE:
         return read_members(worker, file, depth, parsed) ? parsed : NULL;
+    case VELD_FORMAT_STATE:
+        return read_state(worker, parsed) ? parsed : NULL;
     default:
         diag_error(worker, 0, "%s: %s", file->path, why_unreadable(parsed->format));
         return NULL;

@@ -169,7 +169,7 @@ static void check_refuses(const char *const *arguments, const char *message)
 
 static void refuses_what_it_cannot_load(void)
 {
-    check_refuses(WORDS("lifetime.o"), "undefined symbol: ");
+    check_refuses(WORDS("lifetime.o", "-lstdc++", "--wrap=note"), "undefined symbol: __wrap_note");
     check_refuses(WORDS("symbols.o", "symbols.o"), "duplicate symbol");
     check_refuses(WORDS("unreachable.o"), "cannot reach its address");
     check_refuses(WORDS("symbols.o", "-pie"), "cannot be loaded");

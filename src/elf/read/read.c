@@ -1,6 +1,7 @@
 // The tables are opened by the linker's own readers, so a damaged file gets the same errors as in a link.
 #include "elf/read/read.h"
 
+#include "elf/input/crel.h"
 #include "elf/input/elf_file.h"
 #include "elf/input/shared.h"
 #include "elf/read/names.h"
@@ -65,6 +66,14 @@ static bool read_segments(FileReader *reader)
     return true;
 }
 
+uint32_t elf_section_flags(uint64_t flags)
+{
+    return (flags & SHF_ALLOC ? VELD_SECTION_READ : 0U) | (flags & SHF_WRITE ? VELD_SECTION_WRITE : 0U) |
+           (flags & SHF_EXECINSTR ? VELD_SECTION_EXECUTE : 0U) |
+           (flags & SHF_TLS ? VELD_SECTION_THREAD_LOCAL : 0U) |
+           (flags & SHF_COMPRESSED ? VELD_SECTION_COMPRESSED : 0U);
+}
+
 static bool read_sections(FileReader *reader)
 {
     const InputFile *input = &reader->input;
@@ -81,11 +90,7 @@ static bool read_sections(FileReader *reader)
                            .native_index = i,
                            .native_type = from->type,
                            .type_name = elf_section_type_name(reader->header.machine, from->type),
-                           .flags = (from->flags & SHF_ALLOC ? VELD_SECTION_READ : 0U) |
-                                    (from->flags & SHF_WRITE ? VELD_SECTION_WRITE : 0U) |
-                                    (from->flags & SHF_EXECINSTR ? VELD_SECTION_EXECUTE : 0U) |
-                                    (from->flags & SHF_TLS ? VELD_SECTION_THREAD_LOCAL : 0U) |
-                                    (from->flags & SHF_COMPRESSED ? VELD_SECTION_COMPRESSED : 0U),
+                           .flags = elf_section_flags(from->flags),
                            .native_flags = from->flags,
                            .address = from->address,
                            .size = from->size,
@@ -247,20 +252,35 @@ static bool read_packed_relocations(FileReader *reader, const ElfSection *header
     return true;
 }
 
+// The linker's decoder turns them into a plain table, of the form that bit 2 of their first byte names.
+static bool read_compact_relocations(FileReader *reader, const ElfSection *header, const uint8_t *bytes)
+{
+    bool has_addends = header->size && (bytes[0] & 4);
+    Link link = {.form = reader->link.form, .target = &(Target){.has_addends = has_addends}};
+    InputSection expanded = {0};
+    if (expand_crel(&link, reader->arena, (Bytes){bytes, header->size}, &expanded))
+        return damaged(reader, "a table of compact relocations is malformed");
+    ElfSection plain = *header;
+    plain.type = has_addends ? SHT_RELA : SHT_REL;
+    plain.size = (uint64_t)expanded.reloc_count * elf_reloc_size(link.form, has_addends);
+    return read_plain_relocations(reader, &plain, expanded.relocs);
+}
+
 static bool read_relocations(FileReader *reader)
 {
     for (uint32_t i = 1; i < reader->input.header_count; i++) {
         const ElfSection *header = &reader->input.headers[i];
-        if (header->type == SHT_CREL)
-            diag_warning(reader->worker, 0, "%s: the compact relocations of %s are not listed",
-                         file_display_name(reader->arena, &reader->input), reader->sections[i].name);
-        if (header->type != SHT_RELA && header->type != SHT_REL && header->type != SHT_RELR)
+        bool (*read_table)(FileReader *, const ElfSection *, const uint8_t *) =
+            header->type == SHT_RELA || header->type == SHT_REL ? read_plain_relocations
+            : header->type == SHT_RELR                          ? read_packed_relocations
+            : header->type == SHT_CREL                          ? read_compact_relocations
+                                                                : NULL;
+        if (!read_table)
             continue;
         // Tables that shared their bytes could list a vast number.
         if ((reader->relocation_bytes += header->size) > reader->file->size)
             return damaged(reader, "relocation sections overlap");
-        if (!(header->type == SHT_RELR ? read_packed_relocations
-                                       : read_plain_relocations)(reader, header, reader->sections[i].data))
+        if (!read_table(reader, header, reader->sections[i].data))
             return false;
     }
     reader->file->relocations = reader->relocations.items;

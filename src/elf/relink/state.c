@@ -76,14 +76,8 @@ static bool tables_are_sound(const State *state)
            tables[TABLE_SYNTHETICS].count == SYNTHETIC_COUNT && tables[TABLE_FILES].capacity < MAX_FILES;
 }
 
-const char *state_open(Worker *worker, State *state, int descriptor)
+const char *state_read_header(State *state)
 {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0 || !status.st_size)
-        return "there is no state yet";
-    if ((uint64_t)status.st_size < STATE_HEADER_SIZE ||
-        patch_open(worker, &state->file, descriptor, (uint64_t)status.st_size) != 0)
-        return DAMAGED;
     const StateHeader ours = state_new_header(), *header = &state->header;
     patch_read(&state->file, 0, &state->header, sizeof state->header);
     if (memcmp(header->magic, ours.magic, sizeof ours.magic) != 0)
@@ -95,8 +89,22 @@ const char *state_open(Worker *worker, State *state, int descriptor)
         return "the link before was interrupted";
     if (header->checksum != header_checksum(header) || !tables_are_sound(state))
         return DAMAGED;
+    return NULL;
+}
+
+const char *state_open(Worker *worker, State *state, int descriptor)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !status.st_size)
+        return "there is no state yet";
+    if ((uint64_t)status.st_size < STATE_HEADER_SIZE ||
+        patch_open(worker, &state->file, descriptor, (uint64_t)status.st_size) != 0)
+        return DAMAGED;
+    const char *fault = state_read_header(state);
+    if (fault)
+        return fault;
     // Reading it all would cost more than a relink, so a write by anyone else is told from its time.
-    if (file_identity(&status).modified_ns != header->output.modified_ns)
+    if (file_identity(&status).modified_ns != state->header.output.modified_ns)
         return "the state is damaged, or was changed by something else";
     return NULL;
 }

@@ -258,6 +258,8 @@ size_t state_record_size(StateTable table);
 ContentHash hash_name(const void *name, size_t size);
 // A header for this version, with no tables.
 StateHeader state_new_header(void);
+// Checks the header of a state whose `file` is set. Returns what is wrong with it, or null.
+const char *state_read_header(State *state);
 // Maps the state and checks its header. Returns what is wrong with it, or null.
 const char *state_open(Worker *worker, State *state, int descriptor);
 // These return 0 or an errno value. The first makes the state unusable until the second is called.

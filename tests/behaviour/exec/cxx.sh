@@ -22,5 +22,7 @@ int main() {
 }
 END
 prints 'local ~unwound caught ~local ~global ' "$LINKER" exec --cxx main.o passer.o
+# A sanitizer brings the C++ library into the process.
+is_sanitized && exit
 fails "$LINKER" exec main.o passer.o
 says 'undefined symbol: std::'

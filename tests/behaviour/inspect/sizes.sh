@@ -41,6 +41,9 @@ has '^ +\+4000 +\+4000 .* \.rodata$' cat messages
 lacks 'zeros|main\.o' cat messages
 has '"file_change":-4000,"memory_change":-4000,"file_size":5000' "$LINKER" inspect --diff --json 'the new' old
 
+"$LINKER" link --linker "${TARGET_TOOL_PREFIX}gcc" main.o libtables.a --link-arg -Map=theirs.map --link-arg --no-gc-sections -o theirs
+has '^ +9[0-9]{3} +79[0-9]{3} +libtables\.a\(libtables\.o\)$' "$LINKER" inspect --sizes theirs
+
 # A map of another link is never believed.
 fails "$LINKER" inspect --sizes old --map 'the new.map'
 says 'the new.map is not a map of old'
