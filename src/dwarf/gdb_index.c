@@ -2,43 +2,30 @@
 
 #include "base/diag.h"
 #include "base/pool.h"
-#include "passes/interner.h"
 
 #define HEADER_SIZE 24
 #define COMPILE_UNIT_SIZE 16
 #define TYPE_UNIT_SIZE 24
 #define RANGE_SIZE 20
 #define SLOT_SIZE 8
-#define UNIT_BITS 24
+#define NAMES_PER_TASK 2048
 // Each band costs a counter for every name.
 #define MOST_BANDS 8
 #define LOOK_AHEAD 8
 
 typedef struct {
-    const void *bytes;
-    uint32_t size;
-    _Atomic uint32_t owner; // ~index of the first source that has it
+    uint32_t number;
+    uint32_t hash, text, vector; // the last two are offsets among the texts and among the vectors
 } Name;
 
-typedef struct {
-    uint32_t name;  // its number
-    uint32_t value; // the kind, above the unit
-} Symbol;
-
-typedef struct {
-    uint32_t number;
-    uint32_t hash, text, vector; // the last two are offsets in the constant pool
-} OwnedName;
-
-enum { COMPILE_UNITS, TYPE_UNITS, RANGES, SYMBOLS, NAMES, VECTOR_BYTES, TEXT_BYTES, QUANTITIES };
+enum { COMPILE_UNITS, TYPE_UNITS, RANGES, SYMBOLS, QUANTITIES };
 
 // What is kept of one source.
 typedef struct {
     IndexedUnit *units;
     uint32_t *unit_numbers; // in the index
     IndexedRange *ranges;
-    Symbol *symbols;
-    OwnedName *owned;
+    IndexedSymbol *symbols;
     uint64_t size[QUANTITIES], start[QUANTITIES];
 } Share;
 
@@ -46,21 +33,21 @@ typedef struct {
 typedef struct {
     uint32_t first, end;
     uint32_t *cursors; // by name: its symbols in this band, and later where the next goes in the pool
+    IndexList names;   // in the order that they first appear
 } Band;
 
 typedef struct {
     IndexReader read;
     void *context;
     IndexSource *sources; // by worker
-    Scratch *scratch;     // by worker
-    Interner names;
+    Interner table;
     _Atomic bool failed, hides_type_units;
 
     Share *shares;
     uint32_t share_count, band_count;
     Band bands[MOST_BANDS];
-    uint64_t total[QUANTITIES];
-    uint64_t slot_count;
+    VEC(Name) names;
+    uint64_t total[QUANTITIES], vector_bytes, text_bytes, slot_count;
     uint8_t *compile_units, *type_units, *ranges, *slots, *pool;
 } Builder;
 
@@ -70,72 +57,52 @@ static void *copy_items(Arena *arena, const void *items, size_t count, size_t si
                  : NULL;
 }
 
-static Name *name_at(const Builder *builder, uint32_t number)
+static const InternHead *text_of(const Builder *builder, uint32_t number)
 {
-    return (Name *)builder->names.entries + number;
+    return (const InternHead *)builder->table.entries + number;
 }
 
 // ---- Reading ----
 
-// The source's text is reused, so a new name is copied. Returns how many were new.
-static uint32_t intern_names(Builder *builder, Worker *worker, const IndexSource *source, uint32_t first,
-                             uint32_t count, Symbol *symbols)
+void index_names(IndexSource *source, InternKey *names, uint32_t count, uint32_t *numbers)
 {
-    Interner *table = &builder->names;
-    InternKey keys[INTERN_BATCH] = {{0}};
-    uint32_t numbers[INTERN_BATCH], added = 0;
-    const IndexedName *names = source->names.items + first;
+    Interner *table = source->names;
     for (uint32_t i = 0; i < count; i++)
-        keys[i] = interner_key(table, source->text.items + names[i].text, names[i].size, 0);
-    interner_find_all(table, keys, count, numbers);
+        names[i] = interner_key(table, names[i].bytes, names[i].size, 0);
+    interner_find_all(table, names, count, numbers);
     for (uint32_t i = 0; i < count; i++) {
-        if (!numbers[i]) {
-            keys[i].bytes = arena_text(&worker->arena, keys[i].bytes, keys[i].size);
-            added += interner_add(table, worker, &keys[i], 1, &numbers[i]);
-        }
-        symbols[first + i] = (Symbol){numbers[i], (uint32_t)names[i].kind << UNIT_BITS | names[i].unit};
+        if (numbers[i] || (source->lacks_room |= !interner_reserve(table, 1)))
+            continue;
+        names[i].bytes = arena_text(&source->worker->arena, names[i].bytes, names[i].size);
+        if (!interner_add(table, source->worker, &names[i], 1, &numbers[i]))
+            interner_release(table, 1);
     }
-    return added;
 }
 
-// Leaves in `owned` the names that this source held the best claim to when it looked.
 static bool read_source(void *context, Worker *worker, uint32_t index)
 {
     Builder *builder = context;
     Arena *arena = &worker->arena;
     IndexSource *source = &builder->sources[worker->index];
-    source->arena = arena;
-    source->units.count = source->ranges.count = source->names.count = source->text.count = 0;
+    source->worker = worker;
+    source->names = &builder->table;
+    source->lacks_room = false;
+    source->units.count = source->ranges.count = source->symbols.count = 0;
     if (!builder->read(builder->context, worker, index, source)) {
         builder->failed = true;
         return true;
     }
-    uint32_t count = source->names.count, added = 0;
-    if (!interner_reserve(&builder->names, count))
+    if (source->lacks_room)
         return false;
     Share *share = &builder->shares[index];
-    share->symbols = NEW_ARRAY(arena, Symbol, count);
-    OwnedName *owned = scratch_get(arena, &builder->scratch[worker->index], count * sizeof *owned);
-    for (uint32_t first = 0, end; first < count; first = end) {
-        end = (uint32_t)min_u64((uint64_t)first + INTERN_BATCH, count);
-        added += intern_names(builder, worker, source, first, end - first, share->symbols);
-        for (uint32_t i = first; i < end; i++) {
-            Name *name = name_at(builder, share->symbols[i].name);
-            if (RELAXED(name->owner) < ~index) {
-                atomic_raise_u32(&name->owner, ~index);
-                owned[share->size[NAMES]++] = (OwnedName){share->symbols[i].name};
-            }
-        }
-    }
-    interner_release(&builder->names, count - added);
-    share->owned = copy_items(arena, owned, share->size[NAMES], sizeof *owned);
+    share->symbols = copy_items(arena, source->symbols.items, source->symbols.count, sizeof(IndexedSymbol));
     share->units = copy_items(arena, source->units.items, source->units.count, sizeof(IndexedUnit));
     share->unit_numbers = NEW_ARRAY(arena, uint32_t, source->units.count);
     share->ranges = copy_items(arena, source->ranges.items, source->ranges.count, sizeof(IndexedRange));
     VEC_EACH (unit, &source->units)
         share->size[unit->is_type ? TYPE_UNITS : COMPILE_UNITS]++;
     share->size[RANGES] = source->ranges.count;
-    share->size[SYMBOLS] = count;
+    share->size[SYMBOLS] = source->symbols.count;
     if (source->hides_type_units)
         builder->hides_type_units = true;
     return true;
@@ -145,7 +112,7 @@ static bool read_source(void *context, Worker *worker, uint32_t index)
 
 static void add_up_shares(Builder *builder)
 {
-    memset(builder->total, 0, sizeof builder->total);
+
     for (Share *share = builder->shares; share < builder->shares + builder->share_count; share++) {
         for (unsigned quantity = 0; quantity < QUANTITIES; quantity++) {
             share->start[quantity] = builder->total[quantity];
@@ -170,38 +137,53 @@ static void count_band(void *context, Worker *worker, uint32_t index)
 {
     Builder *builder = context;
     Band *band = &builder->bands[index];
-    uint32_t *counts = band->cursors = NEW_ARRAY(&worker->arena, uint32_t, builder->names.limit);
+    uint32_t *counts = band->cursors = NEW_ARRAY(&worker->arena, uint32_t, builder->table.limit);
+    IndexList names = {0};
     for (const Share *share = builder->shares + band->first; share < builder->shares + band->end; share++)
         for (uint64_t i = 0, count = share->size[SYMBOLS]; i < count; i++)
-            counts[share->symbols[i].name]++;
+            if (!counts[share->symbols[i].name]++)
+                VEC_PUSH(&worker->arena, &names, share->symbols[i].name);
+    band->names = names;
 }
 
-static void measure_share(void *context, Worker *worker, uint32_t index)
+// Names go in the order that they first appear, wherever the bands part.
+static void place_names(Arena *arena, Builder *builder)
 {
-    (void)worker;
-    const Builder *builder = context;
-    Share *share = &builder->shares[index];
-    uint64_t kept = 0;
-    for (uint64_t i = 0; i < share->size[NAMES]; i++) {
-        uint32_t number = share->owned[i].number;
-        if (RELAXED(name_at(builder, number)->owner) != ~index)
-            continue;
-        share->owned[kept++].number = number;
-        share->size[TEXT_BYTES] += name_at(builder, number)->size + 1;
-        share->size[VECTOR_BYTES] += sizeof(uint32_t);
-        for (uint32_t band = 0; band < builder->band_count; band++)
-            share->size[VECTOR_BYTES] += sizeof(uint32_t) * builder->bands[band].cursors[number];
+    VEC_RESERVE(arena, &builder->names, builder->table.limit);
+    for (uint32_t band = 0; band < builder->band_count; band++) {
+        VEC_EACH (number, &builder->bands[band].names) {
+            uint64_t earlier = 0, count = 0;
+            for (uint32_t other = 0; other < builder->band_count; other++)
+                *(other < band ? &earlier : &count) += builder->bands[other].cursors[*number];
+            if (earlier)
+                continue;
+            VEC_PUSH(arena, &builder->names,
+                     (Name){*number, 0, (uint32_t)builder->text_bytes, (uint32_t)builder->vector_bytes});
+            builder->text_bytes += (uint64_t)text_of(builder, *number)->size + 1;
+            builder->vector_bytes += (1 + count) * sizeof(uint32_t);
+        }
     }
-    share->size[NAMES] = kept;
 }
 
 // ---- Writing. Every number is little-endian. ----
 
+// GDB's hash is `hash * 67 + tolower(c) - 113` for each character. This takes eight at a time.
 static uint32_t hash_name(const uint8_t *name, uint32_t size)
 {
-    uint32_t hash = 0;
-    for (uint32_t i = 0; i < size; i++)
-        hash = hash * 67 + (name[i] + ((uint8_t)(name[i] - 'A') < 26 ? 'a' - 'A' : 0U) - 113);
+    const uint64_t ones = 0x0101010101010101, bytes = 0x00ff00ff00ff00ff, halves = 0x0000ffff0000ffff;
+    const uint32_t base = 67, base_2 = base * base, base_4 = base_2 * base_2;
+    uint32_t hash = 0, i = 0;
+    for (; size - i >= 8; i += 8) {
+        uint64_t word = load_uint(name + i, 8, false), low = word & 0x7f * ones;
+        uint64_t capitals = (low + (0x80 - 'A') * ones) & ~(low + (0x7f - 'Z') * ones) & ~word & 0x80 * ones;
+        word |= capitals >> 2;
+        uint64_t pairs = (word & bytes) * base + (word >> 8 & bytes);
+        uint64_t fours = (pairs & halves) * base_2 + (pairs >> 16 & halves);
+        hash = hash * (base_4 * base_4) + (uint32_t)fours * base_4 + (uint32_t)(fours >> 32) -
+               113 * (1 + base) * (1 + base_2) * (1 + base_4);
+    }
+    for (; i < size; i++)
+        hash = hash * base + (name[i] + ((uint8_t)(name[i] - 'A') < 26 ? 'a' - 'A' : 0U) - 113);
     return hash;
 }
 
@@ -212,8 +194,11 @@ static uint8_t *put_64(uint8_t *to, uint64_t value)
 }
 
 // Type units are numbered after all the others.
-static void write_units(const Builder *builder, const Share *share)
+static void write_units(void *context, Worker *worker, uint32_t index)
 {
+    (void)worker;
+    const Builder *builder = context;
+    const Share *share = &builder->shares[index];
     uint64_t compile_unit = share->start[COMPILE_UNITS], type_unit = share->start[TYPE_UNITS];
     for (uint64_t i = 0; i < share->size[COMPILE_UNITS] + share->size[TYPE_UNITS]; i++) {
         const IndexedUnit *unit = &share->units[i];
@@ -234,43 +219,39 @@ static void write_units(const Builder *builder, const Share *share)
     }
 }
 
-static void write_share(void *context, Worker *worker, uint32_t index)
+static void write_names(void *context, Worker *worker, uint32_t task)
 {
     (void)worker;
     const Builder *builder = context;
-    const Share *share = &builder->shares[index];
-    write_units(builder, share);
-    uint32_t vector = (uint32_t)share->start[VECTOR_BYTES];
-    uint32_t text = (uint32_t)(builder->total[VECTOR_BYTES] + share->start[TEXT_BYTES]);
-    for (uint64_t i = 0; i < share->size[NAMES]; i++) {
-        uint32_t number = share->owned[i].number, cursor = vector + (uint32_t)sizeof(uint32_t);
-        const Name *name = name_at(builder, number);
-        share->owned[i] = (OwnedName){number, hash_name(name->bytes, name->size), text, vector};
-        memcpy(builder->pool + text, name->bytes, name->size);
-        text += name->size + 1;
+    uint64_t first = (uint64_t)task * NAMES_PER_TASK,
+             end = min_u64(first + NAMES_PER_TASK, builder->names.count);
+    for (uint64_t i = first; i < end; i++) {
+        Name *name = &builder->names.items[i];
+        const InternHead *text = text_of(builder, name->number);
+        name->hash = hash_name(text->bytes, text->size);
+        memcpy(builder->pool + builder->vector_bytes + name->text, text->bytes, text->size);
+        uint32_t cursor = name->vector + (uint32_t)sizeof(uint32_t);
         for (uint32_t band = 0; band < builder->band_count; band++) {
-            uint32_t count = builder->bands[band].cursors[number];
-            builder->bands[band].cursors[number] = cursor;
+            uint32_t count = builder->bands[band].cursors[name->number];
+            builder->bands[band].cursors[name->number] = cursor;
             cursor += count * (uint32_t)sizeof(uint32_t);
         }
-        store_le32(builder->pool + vector, (cursor - vector) / sizeof(uint32_t) - 1);
-        vector = cursor;
+        store_le32(builder->pool + name->vector, (cursor - name->vector) / sizeof(uint32_t) - 1);
     }
 }
 
 static void write_slots(const Builder *builder)
 {
     uint32_t mask = (uint32_t)builder->slot_count - 1;
-    for (const Share *share = builder->shares; share < builder->shares + builder->share_count; share++) {
-        for (uint64_t i = 0; i < share->size[NAMES]; i++) {
-            const OwnedName *name = &share->owned[i];
-            if (i + LOOK_AHEAD < share->size[NAMES])
-                __builtin_prefetch(builder->slots + (size_t)(name[LOOK_AHEAD].hash & mask) * SLOT_SIZE);
-            size_t slot = name->hash & mask;
-            while (load_le32(builder->slots + slot * SLOT_SIZE))
-                slot = (slot + (name->hash * 17 | 1)) & mask;
-            put_64(builder->slots + slot * SLOT_SIZE, (uint64_t)name->vector << 32 | name->text);
-        }
+    for (uint32_t i = 0; i < builder->names.count; i++) {
+        const Name *name = &builder->names.items[i];
+        if (i + LOOK_AHEAD < builder->names.count)
+            __builtin_prefetch(builder->slots + (size_t)(name[LOOK_AHEAD].hash & mask) * SLOT_SIZE);
+        size_t slot = name->hash & mask;
+        while (load_le32(builder->slots + slot * SLOT_SIZE))
+            slot = (slot + (name->hash * 17 | 1)) & mask;
+        put_64(builder->slots + slot * SLOT_SIZE,
+               (uint64_t)name->vector << 32 | (builder->vector_bytes + name->text));
     }
 }
 
@@ -283,12 +264,13 @@ static void write_band_or_slots(void *context, Worker *worker, uint32_t task)
         return;
     }
     const Band *band = &builder->bands[task - 1];
-    const uint32_t unit_mask = (1U << UNIT_BITS) - 1;
+
     for (const Share *share = builder->shares + band->first; share < builder->shares + band->end; share++) {
         for (uint64_t i = 0, count = share->size[SYMBOLS]; i < count; i++) {
-            Symbol symbol = share->symbols[i];
+            IndexedSymbol symbol = share->symbols[i];
             store_le32(builder->pool + band->cursors[symbol.name],
-                       (symbol.value & ~unit_mask) | share->unit_numbers[symbol.value & unit_mask]);
+                       (symbol.value & ~INDEX_UNIT_MASK) |
+                           share->unit_numbers[symbol.value & INDEX_UNIT_MASK]);
             band->cursors[symbol.name] += sizeof(uint32_t);
         }
     }
@@ -297,15 +279,15 @@ static void write_band_or_slots(void *context, Worker *worker, uint32_t task)
 static Bytes write_index(Worker *worker, Builder *builder)
 {
     const uint64_t *total = builder->total;
-    builder->slot_count = next_power_of_two(total[NAMES] + total[NAMES] / 3 + 2);
+    builder->slot_count = next_power_of_two((uint64_t)builder->names.count * 4 / 3 + 2);
     uint64_t starts[6] = {HEADER_SIZE};
     const uint64_t sizes[] = {total[COMPILE_UNITS] * COMPILE_UNIT_SIZE, total[TYPE_UNITS] * TYPE_UNIT_SIZE,
                               total[RANGES] * RANGE_SIZE, builder->slot_count * SLOT_SIZE,
-                              total[VECTOR_BYTES] + total[TEXT_BYTES]};
+                              builder->vector_bytes + builder->text_bytes};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         starts[i + 1] = starts[i] + sizes[i];
     uint64_t size = starts[COUNT_OF(sizes)];
-    if (size > UINT32_MAX || total[COMPILE_UNITS] + total[TYPE_UNITS] > 1U << UNIT_BITS) {
+    if (size > UINT32_MAX || total[COMPILE_UNITS] + total[TYPE_UNITS] > INDEX_UNIT_MASK) {
         diag_warning(worker, 0, "no .gdb_index is written: it would pass 4 GiB or 16 million units");
         return (Bytes){0};
     }
@@ -317,7 +299,9 @@ static Bytes write_index(Worker *worker, Builder *builder)
         store_le32(bytes + (i + 1) * sizeof(uint32_t), starts[i]);
         *areas[i] = bytes + starts[i];
     }
-    parallel_for(worker, "write index names", builder->share_count, write_share, builder);
+    parallel_for(worker, "write index units", builder->share_count, write_units, builder);
+    parallel_for(worker, "write index names", builder->names.count / NAMES_PER_TASK + 1, write_names,
+                 builder);
     parallel_for(worker, "write index symbols", 1 + builder->band_count, write_band_or_slots, builder);
     return (Bytes){bytes, size};
 }
@@ -326,21 +310,17 @@ Bytes gdb_index_build(Worker *worker, uint32_t source_count, IndexReader read, v
                       uint64_t expected_names)
 {
     uint32_t workers = worker->runtime->worker_count;
-    Builder builder = {read,
-                       context,
-                       NEW_ARRAY(&worker->arena, IndexSource, workers),
-                       NEW_ARRAY(&worker->arena, Scratch, workers),
-                       .shares = NEW_ARRAY(&worker->arena, Share, source_count),
-                       .share_count = source_count};
-    interner_init(worker, &builder.names, sizeof(Name));
-    interner_make_room(worker, &builder.names, expected_names);
-    interner_run(worker, &builder.names, "read debug names", source_count, read_source, &builder);
+    Builder builder = {read, context, NEW_ARRAY(&worker->arena, IndexSource, workers),
+
+                       .shares = NEW_ARRAY(&worker->arena, Share, source_count), .share_count = source_count};
+    interner_init(worker, &builder.table, sizeof(InternHead));
+    interner_make_room(worker, &builder.table, expected_names);
+    interner_run(worker, &builder.table, "read debug names", source_count, read_source, &builder);
     add_up_shares(&builder);
     if (builder.failed || !builder.total[COMPILE_UNITS])
         return (Bytes){0};
     divide_into_bands(&builder, workers);
     parallel_for(worker, "count index symbols", builder.band_count, count_band, &builder);
-    parallel_for(worker, "measure index names", source_count, measure_share, &builder);
-    add_up_shares(&builder);
+    place_names(&worker->arena, &builder);
     return write_index(worker, &builder);
 }

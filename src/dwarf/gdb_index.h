@@ -2,7 +2,7 @@
 // units define each name. The bytes depend only on the order of the sources.
 #pragma once
 
-#include "base/runtime.h"
+#include "passes/interner.h"
 
 // A symbol's kind, as both the index and .debug_gnu_pubnames hold it in one byte.
 enum {
@@ -24,23 +24,43 @@ typedef struct {
     uint32_t unit;
 } IndexedRange;
 
+#define INDEX_UNIT_BITS 24
+#define INDEX_UNIT_MASK ((1U << INDEX_UNIT_BITS) - 1)
+
 typedef struct {
-    uint32_t text, size; // a stretch of IndexSource.text
-    uint32_t unit;
-    uint8_t kind;
-} IndexedName;
+    uint32_t name;  // from index_names()
+    uint32_t value; // the kind, above the unit
+} IndexedSymbol;
 
 // What one object adds.
 typedef struct {
-    _Alignas(64) Arena *arena;
+    _Alignas(64) Worker *worker;
     VEC(IndexedUnit) units;
     VEC(IndexedRange) ranges;
-    VEC(IndexedName) names;
-    TextBuffer text;
+    VEC(IndexedSymbol) symbols;
     // A name is listed under a compilation unit, and may be defined in a type unit that it refers to.
     // GDB follows that only in an index of version 7.
     bool hides_type_units;
+
+    Interner *names;
+    bool lacks_room; // for a name, so the source will be read again
 } IndexSource;
+
+// Gives each of up to INTERN_BATCH names, of which only `bytes` and `size` are set, the number that it has
+// in every source. The text is copied. A name that there is no room for gets 0.
+void index_names(IndexSource *source, InternKey *names, uint32_t count, uint32_t *numbers);
+
+static inline Bytes index_name_text(const IndexSource *source, uint32_t number)
+{
+    const InternHead *name = (const InternHead *)source->names->entries + number;
+    return (Bytes){name->bytes, name->size};
+}
+
+static inline void index_add_symbol(IndexSource *source, uint32_t name, uint8_t kind, uint32_t unit)
+{
+    VEC_PUSH(&source->worker->arena, &source->symbols,
+             (IndexedSymbol){name, (uint32_t)kind << INDEX_UNIT_BITS | (unit & INDEX_UNIT_MASK)});
+}
 
 // Fills in an empty source, from any thread, and perhaps more than once. Reports its own failure.
 typedef bool (*IndexReader)(void *context, Worker *worker, uint32_t index, IndexSource *source);

@@ -5,7 +5,8 @@
 #define NO_SCOPE UINT32_MAX
 // A concrete function names an abstract one, which names a declaration.
 #define LONGEST_CHAIN_OF_ORIGINS 8
-#define LONGEST_TEXT ((uint32_t)1 << 31)
+#define LARGEST_MEMO (256 * KIB)
+#define PREFETCH_DISTANCE 1024
 
 enum {
     DW_TAG_class_type = 0x02,
@@ -38,64 +39,71 @@ typedef enum {
     ENTRY_NAMESPACE,
 } EntryKind;
 
-// What an attribute tells. Those from IS_DECLARATION on are also bits of Entry.traits.
-enum {
-    TELLS_NOTHING,
-    TELLS_NAME,
-    TELLS_SIBLING,
-    TELLS_ORIGIN,
-    IS_DECLARATION = 1 << 2,
-    IS_EXTERNAL = 1 << 3,
-    IS_ENUM_CLASS = 1 << 4,
-    HAS_VALUE = 1 << 5,
-};
+enum { IS_DECLARATION = 1, IS_EXTERNAL = 2, IS_ENUM_CLASS = 4, HAS_VALUE = 8 };
+typedef enum { FIELD_NAME, FIELD_ORIGIN, FIELD_SIBLING, FIELDS } FieldId;
 
-// Passes `skip` bytes, and then takes one attribute. A form of 0 ends the entry.
+// Attributes of fixed size that take `size` bytes, and then one whose size varies. A form of 0 ends the
+// entry.
 typedef struct {
-    uint32_t skip;
+    uint32_t size;
     uint16_t form;
-    uint8_t size; // 0 if it varies
-    uint8_t tells;
 } Step;
+
+// Where an attribute lies in every entry of a shape. The form is 0 if there is none.
+typedef struct {
+    uint32_t step, offset;
+    uint16_t form;
+} FieldPlace;
 
 typedef struct {
     uint64_t code;
     uint32_t first_step;
     uint8_t kind, traits;
     bool has_children;
+    bool is_wanted; // it may define a name or a scope
+    FieldPlace places[FIELDS];
 } Shape;
 
 typedef struct {
     DwarfUnit unit;
     uint32_t index;
+    bool is_cxx, qualifies_names;
     uint32_t first_shape, shape_count;
 } Unit;
 
-// Where an attribute lies, for the few that turn out to be needed. The form is 0 if there is none.
-typedef struct {
-    const uint8_t *field;
-    uint16_t form;
-} Field;
-
 typedef struct {
     const Shape *shape; // null at the end of a list of children
-    Field name, origin;
-    uint64_t sibling; // from the start of the unit; 0 if unknown
-    uint8_t traits;
+    const uint8_t *fields[FIELDS];
 } Entry;
 
-// A namespace, class or enumeration. Its members' names start with its own, unless that is empty.
+// A namespace, class or enumeration.
 typedef struct {
     uint64_t start, end;
-    uint32_t text, size;
+    uint32_t prefix; // the name that qualifies its members, or 0
     uint32_t parent;
 } Scope;
 
-// A definition whose name and scope are those of another entry.
+// The name that a prefix and a string made before.
 typedef struct {
+    uint32_t prefix, string, name;
+} Memo;
+
+// An entry that may be listed.
+typedef struct {
+    const Unit *unit;
     Entry entry;
-    uint32_t unit; // in NameScanner.units
-} Deferred;
+    uint32_t scope;
+} Candidate;
+
+// The search for a candidate's name.
+typedef struct {
+    const Unit *unit;         // of the entry that has the name
+    DwarfAttribute attribute; // the form is 0 if none has
+    uint32_t prefix;
+    uint32_t string; // from the StringIdentifier
+    uint32_t name;
+    uint8_t traits;
+} Naming;
 
 struct NameScanner {
     _Alignas(64) Arena *arena;
@@ -103,20 +111,43 @@ struct NameScanner {
     VEC(Unit) units;
     VEC(Shape) shapes;
     VEC(Step) steps;
-    VEC(Scope) scopes; // by rising start
-    VEC(Deferred) deferred;
+    VEC(Scope) scopes;         // by rising start
+    VEC(Candidate) candidates; // but for scopes, which are named at once
+    StringIdentifier identify;
+    Memo *memos;
+    uint32_t memo_mask;
+    
+    TextBuffer text;
+    InternKey keys[INTERN_BATCH];
 };
 
-NameScanner *name_scanner_new(Arena *arena)
+NameScanner *name_scanner_new(Arena *arena, StringIdentifier identify, uint64_t expected_names)
 {
     NameScanner *scanner = NEW(arena, NameScanner);
-    scanner->arena = arena;
+    uint64_t memo_count = next_power_of_two(min_u64(expected_names, LARGEST_MEMO));
+    *scanner = (NameScanner){arena, .identify = identify, .memos = NEW_ARRAY(arena, Memo, memo_count),
+                             .memo_mask = (uint32_t)memo_count - 1};
     return scanner;
+}
+
+static bool is_cxx(uint64_t language)
+{
+    enum { CXX = 0x04, OBJC_CXX = 0x11, CXX_03 = 0x19, CXX_11, CXX_14 = 0x21, CXX_17 = 0x2a, CXX_20 };
+    return language == CXX || language == OBJC_CXX || language == CXX_03 || language == CXX_11 ||
+           language == CXX_14 || language == CXX_17 || language == CXX_20;
+}
+
+static bool qualifies_names(uint64_t language)
+{
+    enum { FORTRAN_90 = 0x08, FORTRAN_95 = 0x0e, RUST = 0x1c, FORTRAN_03 = 0x22, FORTRAN_08 };
+    return is_cxx(language) || language == RUST || language == FORTRAN_90 || language == FORTRAN_95 ||
+           language == FORTRAN_03 || language == FORTRAN_08;
 }
 
 void name_scanner_add_unit(NameScanner *scanner, const DwarfUnit *unit, uint32_t index)
 {
-    VEC_PUSH(scanner->arena, &scanner->units, (Unit){*unit, index});
+    VEC_PUSH(scanner->arena, &scanner->units,
+             (Unit){*unit, index, is_cxx(unit->language), qualifies_names(unit->language)});
 }
 
 // ---- Abbreviations ----
@@ -151,55 +182,58 @@ static EntryKind kind_of_tag(uint64_t tag)
     }
 }
 
-static uint8_t what_it_tells(uint64_t attribute)
+// Compilers leave a flag out rather than make it false.
+static void note_attribute(Shape *shape, uint64_t attribute, FieldPlace place)
 {
     switch (attribute) {
     case DW_AT_name:
-        return TELLS_NAME;
+        shape->places[FIELD_NAME] = place;
+        break;
     case DW_AT_sibling:
-        return TELLS_SIBLING;
+        if (place.form == DW_FORM_ref4)
+            shape->places[FIELD_SIBLING] = place;
+        break;
     case DW_AT_specification:
     case DW_AT_abstract_origin:
-        return TELLS_ORIGIN;
+        shape->places[FIELD_ORIGIN] = place;
+        break;
     case DW_AT_declaration:
-        return IS_DECLARATION;
+        shape->traits |= IS_DECLARATION;
+        break;
     case DW_AT_external:
-        return IS_EXTERNAL;
+        shape->traits |= IS_EXTERNAL;
+        break;
     case DW_AT_enum_class:
-        return IS_ENUM_CLASS;
+        shape->traits |= IS_ENUM_CLASS;
+        break;
     case DW_AT_location:
     case DW_AT_const_value:
-        return HAS_VALUE;
-    default:
-        return TELLS_NOTHING;
+        shape->traits |= HAS_VALUE;
+        break;
     }
 }
 
 static void add_steps(NameScanner *scanner, const DwarfUnit *unit, Reader *reader, Shape *shape)
 {
-    uint32_t skip = 0;
+    uint32_t size = 0;
     for (DwarfAttribute attribute; dwarf_read_specification(reader, &attribute);) {
-        uint8_t tells = what_it_tells(attribute.name);
-        if (shape->kind == ENTRY_OTHER && tells != TELLS_SIBLING)
-            tells = TELLS_NOTHING;
-        if (tells == HAS_VALUE || (tells >= IS_DECLARATION && attribute.form != DW_FORM_flag)) {
-            shape->traits |= tells;
-            tells = TELLS_NOTHING;
-        }
-        if (attribute.form == DW_FORM_flag_present || attribute.form == DW_FORM_implicit_const)
-            continue;
-        if (!attribute.form || attribute.form > UINT16_MAX)
+        if (!attribute.form || attribute.form > UINT16_MAX || size > INT32_MAX)
             reader->overrun = true;
-        unsigned size = dwarf_form_size(unit, attribute.form);
-        if (size && !tells) {
-            skip += size;
-            continue;
+        note_attribute(
+            shape, attribute.name,
+            (FieldPlace){scanner->steps.count - shape->first_step, size, (uint16_t)attribute.form});
+        unsigned fixed = dwarf_form_size(unit, attribute.form);
+        size += fixed;
+        if (!fixed && attribute.form != DW_FORM_flag_present && attribute.form != DW_FORM_implicit_const) {
+            VEC_PUSH(scanner->arena, &scanner->steps, (Step){size, (uint16_t)attribute.form});
+            size = 0;
         }
-        VEC_PUSH(scanner->arena, &scanner->steps,
-                 (Step){skip, (uint16_t)attribute.form, (uint8_t)size, tells});
-        skip = 0;
     }
-    VEC_PUSH(scanner->arena, &scanner->steps, (Step){skip});
+    VEC_PUSH(scanner->arena, &scanner->steps, (Step){size});
+    bool is_defined = !(shape->traits & IS_DECLARATION);
+    shape->is_wanted = shape->kind == ENTRY_VARIABLE ? shape->traits & HAS_VALUE
+                       : shape->kind >= ENTRY_CLASS  ? is_defined || shape->has_children
+                                                     : is_defined && shape->kind != ENTRY_OTHER;
 }
 
 static bool read_shapes(NameScanner *scanner, Unit *unit)
@@ -257,87 +291,84 @@ ALWAYS_INLINE Entry read_entry(const NameScanner *scanner, const Unit *unit, Rea
         reader_skip(reader, UINT64_MAX);
         return entry;
     }
-    entry.traits = entry.shape->traits;
-    for (const Step *step = scanner->steps.items + entry.shape->first_step;; step++) {
-        reader_skip(reader, step->skip);
-        if (!step->form)
+    const Step *steps = scanner->steps.items + entry.shape->first_step;
+    const FieldPlace *places = entry.shape->places;
+    for (uint32_t i = 0;; i++) {
+        const uint8_t *run = reader_skip(reader, steps[i].size);
+        if (UNLIKELY(!run))
+            return (Entry){0};
+        #pragma GCC unroll 3
+        for (FieldId field = 0; field < FIELDS; field++)
+            entry.fields[field] = places[field].step == i ? run + places[field].offset : entry.fields[field];
+        if (LIKELY(!steps[i].form))
             return entry;
-        if (step->tells == TELLS_NAME)
-            entry.name = (Field){reader->next, step->form};
-        else if (step->tells == TELLS_ORIGIN)
-            entry.origin = (Field){reader->next, step->form};
-        if (step->tells == TELLS_SIBLING && step->form == DW_FORM_ref4)
-            entry.sibling = read_uint(reader, 4);
-        else if (UNLIKELY(step->tells >= IS_DECLARATION))
-            entry.traits |= read_uint(reader, 1) ? step->tells : 0;
-        else if (step->size)
-            reader_skip(reader, step->size);
-        else if (step->form == DW_FORM_exprloc)
+        if (steps[i].form == DW_FORM_exprloc)
             reader_skip(reader, read_uleb128(reader));
         else
-            *reader = pass_unusual_form(unit, *reader, step->form);
+            *reader = pass_unusual_form(unit, *reader, steps[i].form);
     }
 }
 
-static DwarfAttribute read_field(const Unit *unit, Field field)
+static bool has_field(const Entry *entry, FieldId field)
 {
-    DwarfCursor cursor = dwarf_cursor(unit->unit.data, DWARF_INFO, offset_of(unit, field.field));
-    DwarfAttribute attribute = {.form = field.form};
+    return entry->shape->places[field].form != 0;
+}
+
+static DwarfAttribute read_field(const Unit *unit, const Entry *entry, FieldId field)
+{
+    const DwarfData *data = unit->unit.data;
+    const uint8_t *place = entry->fields[field];
+    DwarfAttribute attribute = {.form = entry->shape->places[field].form};
+    // The commonest two.
+    if (attribute.form == DW_FORM_ref4 || (attribute.form == DW_FORM_strp && unit->unit.offset_size == 4)) {
+        attribute.value = load_uint(place, 4, data->big_endian);
+        if (attribute.form == DW_FORM_strp && data->relocate)
+            attribute.value =
+                data->relocate(data->context, DWARF_INFO, offset_of(unit, place), attribute.value);
+        return attribute;
+    }
+    DwarfCursor cursor = dwarf_cursor(data, DWARF_INFO, offset_of(unit, place));
     dwarf_read_form(&cursor, &unit->unit, &attribute);
     return attribute;
 }
 
-static const char *entry_name(const Unit *unit, const Entry *entry)
-{
-    if (!entry->name.form)
-        return NULL;
-    DwarfAttribute attribute = read_field(unit, entry->name);
-    return dwarf_string(&unit->unit, DWARF_INFO, &attribute);
-}
-
 // ---- Names ----
 
-static bool is_cxx(const Unit *unit)
+static uint32_t prefix_of(const NameScanner *scanner, uint32_t scope)
 {
-    enum { CXX = 0x04, OBJC_CXX = 0x11, CXX_03 = 0x19, CXX_11, CXX_14 = 0x21, CXX_17 = 0x2a, CXX_20 };
-    uint64_t language = unit->unit.language;
-    return language == CXX || language == OBJC_CXX || language == CXX_03 || language == CXX_11 ||
-           language == CXX_14 || language == CXX_17 || language == CXX_20;
+    return scope == NO_SCOPE ? 0 : scanner->scopes.items[scope].prefix;
 }
 
-static bool qualifies_names(const Unit *unit)
+static Memo *memo_for(const NameScanner *scanner, const Naming *naming)
 {
-    enum { FORTRAN_90 = 0x08, FORTRAN_95 = 0x0e, RUST = 0x1c, FORTRAN_03 = 0x22, FORTRAN_08 };
-    uint64_t language = unit->unit.language;
-    return is_cxx(unit) || language == RUST || language == FORTRAN_90 || language == FORTRAN_95 ||
-           language == FORTRAN_03 || language == FORTRAN_08;
+    uint64_t key = (uint64_t)naming->prefix << 32 | naming->string;
+    return &scanner->memos[key * 0x9e3779b97f4a7c15 >> 40 & scanner->memo_mask];
 }
 
-// Returns a scope that holds only the text.
-static Scope qualify(const NameScanner *scanner, uint32_t scope, const char *name)
+// Appends the name to the scanner's text, and returns its size. That is 0 if there is none.
+static uint32_t spell_name(NameScanner *scanner, const Naming *naming, EntryKind kind)
 {
-    TextBuffer *text = &scanner->source->text;
-    uint32_t prefix = scope == NO_SCOPE ? 0 : scanner->scopes.items[scope].size;
-    size_t length = strlen(name), size = (prefix ? prefix + strlen("::") : 0) + length;
-    if (text->count + size > LONGEST_TEXT)
-        arena_out_of_memory(scanner->arena);
-    VEC_RESERVE(scanner->arena, text, size + 1);
-    char *to = text->items + text->count;
-    if (prefix) {
-        memcpy(to, text->items + scanner->scopes.items[scope].text, prefix);
-        to[prefix] = to[prefix + 1] = ':';
+    TextBuffer *text = &scanner->text;
+    const char *own = dwarf_string(&naming->unit->unit, DWARF_INFO, &naming->attribute);
+    if (!own && kind != ENTRY_NAMESPACE)
+        return 0;
+    own = own ? own : "(anonymous namespace)";
+    uint32_t start = text->count;
+    if (naming->prefix) {
+        Bytes outer = index_name_text(scanner->source, naming->prefix);
+        text_append(scanner->arena, text, outer.data, outer.size);
+        text_append(scanner->arena, text, "::", strlen("::"));
     }
-    memcpy(to + size - length, name, length);
-    text->count += (uint32_t)size;
-    return (Scope){.text = text->count - (uint32_t)size, .size = (uint32_t)size};
+    text_append(scanner->arena, text, own, strlen(own));
+    return text->count - start;
 }
 
 // GDB looks in the block that the kind says. Only in C++ are classes and enumerators global.
-static uint8_t symbol_kind(const Unit *unit, const Entry *entry)
+static uint8_t symbol_kind(const Unit *unit, EntryKind kind, uint8_t traits)
 {
-    uint8_t unless_cxx = is_cxx(unit) ? 0 : GDB_SYMBOL_STATIC;
-    uint8_t unless_external = entry->traits & IS_EXTERNAL ? 0 : GDB_SYMBOL_STATIC;
-    switch (entry->shape->kind) {
+    uint8_t unless_cxx = unit->is_cxx ? 0 : GDB_SYMBOL_STATIC;
+    uint8_t unless_external = traits & IS_EXTERNAL ? 0 : GDB_SYMBOL_STATIC;
+    switch (kind) {
     case ENTRY_FUNCTION:
         return GDB_SYMBOL_FUNCTION | unless_external;
     case ENTRY_VARIABLE:
@@ -351,12 +382,6 @@ static uint8_t symbol_kind(const Unit *unit, const Entry *entry)
     default:
         return GDB_SYMBOL_TYPE | unless_cxx;
     }
-}
-
-static void add_name(const NameScanner *scanner, const Unit *unit, const Entry *entry, Scope name)
-{
-    VEC_PUSH(scanner->arena, &scanner->source->names,
-             (IndexedName){name.text, name.size, unit->index, symbol_kind(unit, entry)});
 }
 
 static const Unit *unit_holding(const NameScanner *scanner, uint64_t offset)
@@ -385,60 +410,102 @@ static uint32_t scope_holding(const NameScanner *scanner, uint64_t offset)
     return scope;
 }
 
-// Follows an entry's origins to its declaration. Returns the first name on the way, or null.
-static const char *trace_origins(const NameScanner *scanner, const Unit *unit, Entry *entry, uint32_t *scope)
+// The scope is that of the last of the entry's origins, and the name is the first on the way there.
+static Naming start_naming(const NameScanner *scanner, const Candidate *candidate)
 {
-    const char *name = entry_name(unit, entry);
-    Entry origin = *entry;
-    for (unsigned links = 0; origin.origin.form && links < LONGEST_CHAIN_OF_ORIGINS; links++) {
-        DwarfAttribute attribute = read_field(unit, origin.origin);
+    const Unit *unit = candidate->unit;
+    Entry entry = candidate->entry;
+    uint32_t scope = candidate->scope;
+    Naming naming = {unit};
+    for (unsigned links = 0; links < LONGEST_CHAIN_OF_ORIGINS; links++) {
+        naming.traits |= entry.shape->traits;
+        if (!naming.attribute.form && has_field(&entry, FIELD_NAME)) {
+            naming.unit = unit;
+            naming.attribute = read_field(unit, &entry, FIELD_NAME);
+        }
+        if (!has_field(&entry, FIELD_ORIGIN))
+            break;
+        DwarfAttribute reference = read_field(unit, &entry, FIELD_ORIGIN);
         uint64_t offset;
-        if (!dwarf_reference(&unit->unit, &attribute, &offset) || !(unit = unit_holding(scanner, offset)))
+        if (!dwarf_reference(&unit->unit, &reference, &offset) || !(unit = unit_holding(scanner, offset)))
             break;
         Reader reader = reader_at(unit, offset);
-        origin = read_entry(scanner, unit, &reader);
-        if (reader.overrun)
+        entry = read_entry(scanner, unit, &reader);
+        if (!entry.shape)
             break;
-        name = name ? name : entry_name(unit, &origin);
-        entry->traits |= origin.traits & IS_EXTERNAL;
-        *scope = scope_holding(scanner, offset);
+        scope = scope_holding(scanner, offset);
     }
-    return name;
+    naming.prefix = prefix_of(scanner, scope);
+    return naming;
 }
 
-static void note_definition(NameScanner *scanner, const Unit *unit, const Entry *entry, uint32_t scope)
+static void spell_new_names(NameScanner *scanner, const Candidate *candidates, Naming *namings,
+                            const uint32_t *unknown, uint32_t count)
 {
-    if (entry->shape->kind == ENTRY_VARIABLE ? !(entry->traits & HAS_VALUE) : entry->traits & IS_DECLARATION)
-        return;
-    if (entry->origin.form) {
-        VEC_PUSH(scanner->arena, &scanner->deferred,
-                 (Deferred){*entry, (uint32_t)(unit - scanner->units.items)});
-        return;
+    InternKey *keys = scanner->keys;
+    uint32_t numbers[INTERN_BATCH];
+    scanner->text.count = 0;
+    VEC_RESERVE(scanner->arena, &scanner->text, 1);
+    for (uint32_t i = 0; i < count; i++)
+        keys[i].size = spell_name(scanner, &namings[unknown[i]], candidates[unknown[i]].entry.shape->kind);
+    for (uint32_t i = 0, start = 0; i < count; start += keys[i++].size)
+        keys[i].bytes = scanner->text.items + start;
+    index_names(scanner->source, keys, count, numbers);
+    for (uint32_t i = 0; i < count; i++) {
+        Naming *naming = &namings[unknown[i]];
+        naming->name = keys[i].size ? numbers[i] : 0;
+        if (naming->name && naming->string)
+            *memo_for(scanner, naming) = (Memo){naming->prefix, naming->string, naming->name};
     }
-    const char *name = entry_name(unit, entry);
-    if (name)
-        add_name(scanner, unit, entry, qualify(scanner, scope, name));
 }
 
-// Lists the entry, and returns the scope of its children.
-static Scope note_scope(NameScanner *scanner, const Unit *unit, Entry *entry, uint32_t parent)
+// Lists those of up to INTERN_BATCH candidates that are definitions. Each step misses the cache, so it is
+// taken for all of them before the next.
+static void name_candidates(NameScanner *scanner, const Candidate *candidates, uint32_t count,
+                            Naming *namings)
 {
-    EntryKind kind = entry->shape->kind;
-    bool is_declaration = entry->traits & IS_DECLARATION;
-    if (is_declaration && !entry->shape->has_children)
-        return (Scope){0};
-    const char *name = trace_origins(scanner, unit, entry, &parent);
-    if (!name && kind == ENTRY_NAMESPACE)
-        name = "(anonymous namespace)";
-    Scope outer = parent == NO_SCOPE ? (Scope){0} : scanner->scopes.items[parent];
-    if (!name)
-        return outer;
-    Scope own = qualify(scanner, parent, name);
-    if (!is_declaration)
-        add_name(scanner, unit, entry, own);
-    return qualifies_names(unit) && (kind != ENTRY_ENUMERATION || (entry->traits & IS_ENUM_CLASS)) ? own
-                                                                                                   : outer;
+    uint32_t unknown[INTERN_BATCH], unknown_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        namings[i] = start_naming(scanner, &candidates[i]);
+    for (Naming *naming = namings; naming < namings + count; naming++) {
+        uint64_t offset;
+        if (dwarf_string_offset(&naming->unit->unit, &naming->attribute, &offset))
+            naming->string = scanner->identify(naming->unit->unit.data->context, offset);
+        __builtin_prefetch(memo_for(scanner, naming));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        Naming *naming = &namings[i];
+        const Memo *memo = memo_for(scanner, naming);
+        Bytes strings = naming->unit->unit.data->sections[DWARF_STR];
+        if (naming->string && memo->string == naming->string && memo->prefix == naming->prefix) {
+            naming->name = memo->name;
+        } else if (naming->attribute.form || candidates[i].entry.shape->kind == ENTRY_NAMESPACE) {
+            unknown[unknown_count++] = i;
+            if (naming->attribute.form == DW_FORM_strp && naming->attribute.value < strings.size)
+                __builtin_prefetch(strings.data + naming->attribute.value);
+        }
+    }
+    if (unknown_count)
+        spell_new_names(scanner, candidates, namings, unknown, unknown_count);
+    for (uint32_t i = 0; i < count; i++) {
+        const Shape *shape = candidates[i].entry.shape;
+        if (namings[i].name && (shape->kind == ENTRY_VARIABLE || !(shape->traits & IS_DECLARATION)))
+            index_add_symbol(scanner->source, namings[i].name,
+                             symbol_kind(candidates[i].unit, shape->kind, namings[i].traits),
+                             candidates[i].unit->index);
+    }
 }
+
+// Returns the prefix of its children's names.
+static uint32_t name_scope(NameScanner *scanner, const Candidate *candidate)
+{
+    Naming naming;
+    name_candidates(scanner, candidate, 1, &naming);
+    bool is_open = candidate->entry.shape->kind == ENTRY_ENUMERATION && !(naming.traits & IS_ENUM_CLASS);
+    return naming.name && candidate->unit->qualifies_names && !is_open ? naming.name : naming.prefix;
+}
+
+// ---- Scanning ----
 
 static bool scan_unit(NameScanner *scanner, const Unit *unit)
 {
@@ -447,11 +514,11 @@ static bool scan_unit(NameScanner *scanner, const Unit *unit)
     uint32_t scope = NO_SCOPE;
     uint64_t levels_to_skip = 0;
     while (reader.left) {
+        __builtin_prefetch(reader.next + min_u64(reader.left, PREFETCH_DISTANCE));
         uint64_t offset = unit->unit.end - reader.left;
         Entry entry = read_entry(scanner, unit, &reader);
-        if (UNLIKELY(reader.overrun))
-            return false;
-        if (!entry.shape) {
+        const Shape *shape = entry.shape;
+        if (!shape) {
             if (levels_to_skip) {
                 levels_to_skip--;
             } else if (scope != NO_SCOPE) {
@@ -460,28 +527,28 @@ static bool scan_unit(NameScanner *scanner, const Unit *unit)
             }
             continue;
         }
-        if (!levels_to_skip && entry.shape->kind >= ENTRY_CLASS) {
-            Entry holder = entry;
-            Scope inner = note_scope(scanner, unit, &holder, scope);
-            if (entry.shape->has_children) {
-                VEC_PUSH(scanner->arena, &scanner->scopes,
-                         (Scope){offset, unit->unit.end, inner.text, inner.size, scope});
+        if (shape->is_wanted && !levels_to_skip) {
+            VEC_RESERVE(scanner->arena, &scanner->candidates, 1);
+            Candidate *candidate = &scanner->candidates.items[scanner->candidates.count];
+            *candidate = (Candidate){unit, {shape, {entry.fields[FIELD_NAME], entry.fields[FIELD_ORIGIN]}}, scope};
+            if (shape->kind >= ENTRY_CLASS && shape->has_children) {
+                uint32_t prefix = name_scope(scanner, candidate);
+                VEC_PUSH(scanner->arena, &scanner->scopes, (Scope){offset, unit->unit.end, prefix, scope});
                 scope = scanner->scopes.count - 1;
+                continue;
             }
+            scanner->candidates.count++;
+        }
+        if (!shape->has_children)
             continue;
-        }
-        if (!levels_to_skip && entry.shape->kind != ENTRY_OTHER &&
-            (entry.traits & (IS_DECLARATION | HAS_VALUE)) != IS_DECLARATION) {
-            Entry definition = entry;
-            note_definition(scanner, unit, &definition, scope);
-        }
-        if (entry.shape->has_children) {
-            uint64_t distance = unit->unit.offset + entry.sibling - (unit->unit.end - reader.left);
-            if (entry.sibling && distance <= reader.left)
-                reader_skip(&reader, distance);
-            else
-                levels_to_skip++;
-        }
+        uint64_t sibling = has_field(&entry, FIELD_SIBLING)
+                               ? load_uint(entry.fields[FIELD_SIBLING], 4, reader.big_endian)
+                               : 0;
+        uint64_t distance = unit->unit.offset + sibling - (unit->unit.end - reader.left);
+        if (distance <= reader.left)
+            reader_skip(&reader, distance);
+        else
+            levels_to_skip++;
     }
     return !reader.overrun;
 }
@@ -489,19 +556,16 @@ static bool scan_unit(NameScanner *scanner, const Unit *unit)
 bool name_scanner_run(NameScanner *scanner, IndexSource *source)
 {
     scanner->source = source;
-    scanner->shapes.count = scanner->steps.count = scanner->scopes.count = scanner->deferred.count = 0;
+    scanner->shapes.count = scanner->steps.count = scanner->scopes.count = scanner->candidates.count = 0;
     bool is_sound = true;
     VEC_EACH (unit, &scanner->units)
         is_sound = is_sound && read_shapes(scanner, unit);
     VEC_EACH (unit, &scanner->units)
         is_sound = is_sound && scan_unit(scanner, unit);
-    VEC_EACH (deferred, &scanner->deferred) {
-        const Unit *unit = &scanner->units.items[deferred->unit];
-        uint32_t scope = NO_SCOPE;
-        const char *name = trace_origins(scanner, unit, &deferred->entry, &scope);
-        if (name)
-            add_name(scanner, unit, &deferred->entry, qualify(scanner, scope, name));
-    }
+    Naming namings[INTERN_BATCH];
+    for (uint64_t first = 0; first < scanner->candidates.count; first += INTERN_BATCH)
+        name_candidates(scanner, scanner->candidates.items + first,
+                        (uint32_t)min_u64(INTERN_BATCH, scanner->candidates.count - first), namings);
     scanner->units.count = 0;
     return is_sound;
 }

@@ -8,7 +8,11 @@
 // One thread's working memory.
 typedef struct NameScanner NameScanner;
 
-NameScanner *name_scanner_new(Arena *arena);
+// Given DwarfData's `context` and an offset in DWARF_STR, a number that only equal strings share, in any
+// object; or 0. With it a name that has been seen before is known without reading it.
+typedef uint32_t (*StringIdentifier)(void *context, uint64_t offset);
+
+NameScanner *name_scanner_new(Arena *arena, StringIdentifier identify, uint64_t expected_names);
 
 // Adds a unit to those to scan, as the source's unit `index`. They lie in one section, in rising order.
 void name_scanner_add_unit(NameScanner *scanner, const DwarfUnit *unit, uint32_t index);

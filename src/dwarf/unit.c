@@ -351,20 +351,26 @@ static bool read_table_entry(const DwarfData *data, DwarfSectionId section, uint
     return true;
 }
 
+bool dwarf_string_offset(const DwarfUnit *unit, const DwarfAttribute *attribute, uint64_t *offset)
+{
+    uint64_t form = attribute->form;
+    if (form == DW_FORM_strx || form == DW_FORM_GNU_str_index ||
+        (form >= DW_FORM_strx1 && form <= DW_FORM_strx4))
+        return read_table_entry(unit->data, DWARF_STR_OFFSETS, unit->str_offsets_base, attribute->value,
+                                unit->offset_size, offset);
+    *offset = attribute->value;
+    return form == DW_FORM_strp;
+}
+
 const char *dwarf_string(const DwarfUnit *unit, DwarfSectionId section, const DwarfAttribute *attribute)
 {
-    uint64_t form = attribute->form, offset = attribute->value;
-    if (form == DW_FORM_strx || form == DW_FORM_GNU_str_index ||
-        (form >= DW_FORM_strx1 && form <= DW_FORM_strx4)) {
-        if (!read_table_entry(unit->data, DWARF_STR_OFFSETS, unit->str_offsets_base, offset,
-                              unit->offset_size, &offset))
-            return NULL;
+    uint64_t offset = 0;
+    if (dwarf_string_offset(unit, attribute, &offset))
         section = DWARF_STR;
-    } else if (form == DW_FORM_strp || form == DW_FORM_line_strp) {
-        section = form == DW_FORM_strp ? DWARF_STR : DWARF_LINE_STR;
-    } else if (form != DW_FORM_string) {
+    else if (attribute->form == DW_FORM_line_strp)
+        section = DWARF_LINE_STR;
+    else if (attribute->form != DW_FORM_string)
         return NULL;
-    }
     Reader reader = dwarf_cursor(unit->data, section, offset).reader;
     const char *text = read_text(&reader);
     return reader.overrun ? NULL : text;

@@ -12,20 +12,26 @@
 // Stands for an address that is not in the output. No machine has addresses near it.
 #define NOWHERE ((uint64_t)1 << 63)
 // A guess at how many bytes of debug data bring one new name. The table grows if it is too low.
-#define BYTES_PER_NEW_NAME 256
+#define BYTES_PER_NEW_NAME 400
+#define UNCLAIMED INDEX_UNIT_MASK
 #define NAME_LIST DWARF_LINE // this reader has no use for line tables
 
+// No two fields that matter start within this many bytes.
+#define SMALLEST_FIELD 4
+
 typedef struct {
-    const ElfReloc *relocs; // by rising offset
-    uint32_t count, last_found;
-    Scratch contents, decoded;
+    const ElfReloc *relocs;
+    uint32_t count;
+    // For each SMALLEST_FIELD bytes, the relocation that starts there. If none does, it holds anything.
+    const uint32_t *reloc_at;
+    Scratch contents, decoded, index;
 } OpenSection;
 
 // A list of the names that one unit defines.
 typedef struct {
     const InputSection *section; // of the unit
     uint64_t unit_offset;
-    uint32_t first_name, name_count;
+    uint32_t first_symbol, symbol_count;
 } NameList;
 
 typedef struct {
@@ -38,33 +44,36 @@ typedef struct {
     const InputSection *last_target; // of the last relocation applied
     VEC(NameList) lists;             // by unit
     NameScanner *scanner;
+    uint64_t expected_names;
+    const OutputSection *string_table; // the output's .debug_str
+    const MergeInput *strings;         // the object's, if they are merged into that
 } ObjectReader;
 
 // ---- Sections ----
 
-static int compare_offsets(const void *a, const void *b, const void *context)
+static bool is_plain_address(const Link *link, const ElfReloc *reloc)
 {
-    (void)context;
-    return compare_u64(((const ElfReloc *)a)->offset, ((const ElfReloc *)b)->offset);
+    const RelocSpec *spec = reloc_spec(link->target->relocs, reloc->type);
+    return spec->term == TERM_SYMBOL && spec->base == BASE_NONE && spec->size >= SMALLEST_FIELD;
 }
 
 static void open_relocs(ObjectReader *reader, OpenSection *open, const InputSection *section, Bytes contents)
 {
+    const Link *link = reader->link;
     Arena *arena = &reader->worker->arena;
-    const ElfReloc *relocs =
-        section_relocs(reader->link, reader->worker, section, contents.data, contents.size);
-    uint32_t count = section->reloc_count;
-    bool is_usable = (const uint8_t *)relocs == section->relocs;
-    for (uint32_t i = 1; i < count; i++)
-        is_usable &= relocs[i - 1].offset <= relocs[i].offset;
+    const ElfReloc *relocs = section_relocs(link, reader->worker, section, contents.data, contents.size);
+    uint32_t count = open->count = section->reloc_count;
+    if (count && (const uint8_t *)relocs != section->relocs)
+        relocs = memcpy(scratch_get(arena, &open->decoded, count * sizeof *relocs), relocs,
+                        count * sizeof *relocs);
+    uint32_t *reloc_at =
+        scratch_get(arena, &open->index, (contents.size / SMALLEST_FIELD + 1) * sizeof *reloc_at);
+    bool has_small_fields = link->target->shrink != NULL;
+    for (uint32_t i = 0; i < count; i++)
+        if (relocs[i].offset < contents.size && (!has_small_fields || is_plain_address(link, &relocs[i])))
+            reloc_at[relocs[i].offset / SMALLEST_FIELD] = i;
     open->relocs = relocs;
-    open->count = count;
-    if (is_usable || !count)
-        return;
-    ElfReloc *copy =
-        memcpy(scratch_get(arena, &open->decoded, count * sizeof *copy), relocs, count * sizeof *copy);
-    sort_stable(arena, copy, count, sizeof *copy, compare_offsets, NULL);
-    open->relocs = copy;
+    open->reloc_at = reloc_at;
 }
 
 static bool open_section(ObjectReader *reader, DwarfSectionId id, InputSection *section)
@@ -72,7 +81,7 @@ static bool open_section(ObjectReader *reader, DwarfSectionId id, InputSection *
     const Link *link = reader->link;
     OpenSection *open = &reader->open[id];
     Bytes *contents = &reader->data.sections[id];
-    open->count = open->last_found = 0;
+    open->count = 0;
     *contents = section ? (Bytes){section->data, section->size} : (Bytes){0};
     if (!section)
         return true;
@@ -94,26 +103,17 @@ static bool open_section(ObjectReader *reader, DwarfSectionId id, InputSection *
     return true;
 }
 
-// Reading goes mostly forwards, so the search widens from the last place.
-static const ElfReloc *find_reloc(OpenSection *open, uint64_t offset)
+static const ElfReloc *find_reloc(const OpenSection *open, uint64_t offset)
 {
-    const ElfReloc *relocs = open->relocs;
-    uint64_t low = 0, high = open->last_found;
-    if (high < open->count && relocs[high].offset < offset) {
-        for (uint64_t stride = 2; high < open->count && relocs[high].offset < offset; stride *= 2) {
-            low = high + 1;
-            high = min_u64(high + stride, open->count);
-        }
-    }
-    while (low < high) {
-        uint64_t middle = low + (high - low) / 2;
-        if (relocs[middle].offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    open->last_found = (uint32_t)low;
-    return low < open->count && relocs[low].offset == offset ? &relocs[low] : NULL;
+    uint32_t index = open->count ? open->reloc_at[offset / SMALLEST_FIELD] : 0;
+    return index < open->count && open->relocs[index].offset == offset ? &open->relocs[index] : NULL;
+}
+
+// Its place among the merged strings.
+static uint32_t identify_string(void *context, uint64_t offset)
+{
+    const MergeInput *strings = ((const ObjectReader *)context)->strings;
+    return strings && offset < strings->size ? merge_translate(strings, (uint32_t)offset) + 1 : 0;
 }
 
 // Gives an address in the output, or an offset in one of this object's own debug sections.
@@ -123,8 +123,7 @@ static uint64_t relocate_field(void *context, DwarfSectionId id, uint64_t offset
     const Link *link = reader->link;
     const InputFile *file = reader->file;
     const ElfReloc *reloc = find_reloc(&reader->open[id], offset);
-    const RelocSpec *spec = reloc ? reloc_spec(link->target->relocs, reloc->type) : NULL;
-    if (!spec || reloc->symbol >= file->symbol_count || spec->term != TERM_SYMBOL || spec->special)
+    if (!reloc || reloc->symbol >= file->symbol_count || !is_plain_address(link, reloc))
         return stored;
     const InputSection *target = reader->last_target = symbol_section(link, file, reloc->symbol);
     if (target && !(target->flags & SHF_ALLOC))
@@ -138,36 +137,42 @@ static uint64_t relocate_field(void *context, DwarfSectionId id, uint64_t offset
 
 // ---- The compiler's lists of names ----
 
+// The symbols get their unit later.
+static void read_names(IndexSource *source, Reader *in, unsigned offset_size)
+{
+    for (uint32_t count = INTERN_BATCH; count == INTERN_BATCH;) {
+        InternKey names[INTERN_BATCH];
+        uint32_t numbers[INTERN_BATCH];
+        uint8_t kinds[INTERN_BATCH];
+        for (count = 0; count < INTERN_BATCH && read_uint(in, offset_size); count++) {
+            kinds[count] = (uint8_t)read_uint(in, 1);
+            size_t left = in->left;
+            names[count].bytes = read_text(in);
+            names[count].size = in->overrun ? 0 : (uint32_t)(left - in->left - 1);
+        }
+        index_names(source, names, count, numbers);
+        for (uint32_t i = 0; i < count; i++)
+            index_add_symbol(source, numbers[i], kinds[i], UNCLAIMED);
+    }
+}
+
 static bool read_name_lists(ObjectReader *reader)
 {
     IndexSource *source = reader->source;
-    uint64_t size = reader->data.sections[NAME_LIST].size;
-    for (uint64_t next = 0; next < size;) {
+    for (uint64_t next = 0; next < reader->data.sections[NAME_LIST].size;) {
         DwarfCursor cursor = dwarf_cursor(&reader->data, NAME_LIST, next);
-        Reader *in = &cursor.reader;
-        unsigned offset_size = dwarf_enter_contribution(in);
-        next = dwarf_position(&cursor) + in->left;
-        reader_skip(in, 2);
+        unsigned offset_size = dwarf_enter_contribution(&cursor.reader);
+        next = dwarf_position(&cursor) + cursor.reader.left;
+        reader_skip(&cursor.reader, 2); // the version
         reader->last_target = NULL;
         uint64_t unit_offset = dwarf_read_relocated(&cursor, offset_size);
-        reader_skip(in, offset_size);
-        if (in->overrun || in->left > INT32_MAX - source->text.count)
+        reader_skip(&cursor.reader, offset_size); // the unit's size
+        uint32_t first = source->symbols.count;
+        read_names(source, &cursor.reader, offset_size);
+        if (cursor.reader.overrun)
             return false;
-        // Names stay where they lie in a copy of the whole list.
-        const uint8_t *start = in->next - source->text.count;
-        text_append(source->arena, &source->text, in->next, in->left);
-        NameList list = {reader->last_target, unit_offset, source->names.count};
-        while (read_uint(in, offset_size)) {
-            uint8_t kind = (uint8_t)read_uint(in, 1);
-            const uint8_t *name = (const uint8_t *)read_text(in);
-            if (in->overrun)
-                return false;
-            VEC_PUSH(
-                source->arena, &source->names,
-                (IndexedName){(uint32_t)(name - start), (uint32_t)(in->next - 1 - name), UINT32_MAX, kind});
-        }
-        list.name_count = source->names.count - list.first_name;
-        VEC_PUSH(source->arena, &reader->lists, list);
+        VEC_PUSH(&reader->worker->arena, &reader->lists,
+                 (NameList){reader->last_target, unit_offset, first, source->symbols.count - first});
     }
     return true;
 }
@@ -194,18 +199,18 @@ static bool claim_lists(const ObjectReader *reader, const InputSection *section,
             high = middle;
     }
     for (; low < reader->lists.count && !compare_lists(&lists[low], &wanted, NULL); low++, found++)
-        for (uint32_t i = 0; i < lists[low].name_count; i++)
-            reader->source->names.items[lists[low].first_name + i].unit = unit;
+        for (uint32_t i = 0; i < lists[low].symbol_count; i++)
+            reader->source->symbols.items[lists[low].first_symbol + i].value &= ~UNCLAIMED | unit;
     return found;
 }
 
 static void drop_unclaimed_names(IndexSource *source)
 {
     uint32_t kept = 0;
-    VEC_EACH (name, &source->names)
-        if (name->unit != UINT32_MAX)
-            source->names.items[kept++] = *name;
-    source->names.count = kept;
+    VEC_EACH (symbol, &source->symbols)
+        if ((symbol->value & INDEX_UNIT_MASK) != UNCLAIMED)
+            source->symbols.items[kept++] = *symbol;
+    source->symbols.count = kept;
 }
 
 // ---- Units ----
@@ -214,7 +219,8 @@ static void add_range(void *context, uint64_t start, uint64_t end)
 {
     IndexSource *source = context;
     if (start < end && start >> 62 != NOWHERE >> 62 && end >> 62 != NOWHERE >> 62)
-        VEC_PUSH(source->arena, &source->ranges, (IndexedRange){start, end, source->units.count - 1});
+        VEC_PUSH(&source->worker->arena, &source->ranges,
+                 (IndexedRange){start, end, source->units.count - 1});
 }
 
 static bool read_units(ObjectReader *reader, InputSection *section)
@@ -229,7 +235,7 @@ static bool read_units(ObjectReader *reader, InputSection *section)
         if (!is_sound)
             break;
         bool is_type = unit.type == DW_UT_type;
-        VEC_PUSH(source->arena, &source->units,
+        VEC_PUSH(&source->worker->arena, &source->units,
                  (IndexedUnit){section->offset + offset, unit.end - offset, unit.signature, unit.type_offset,
                                is_type});
         // A unit that is split off may come with type units of its own.
@@ -266,6 +272,16 @@ static bool read_sections(ObjectReader *reader, const DebugInputs *inputs)
     return true;
 }
 
+// Lookups come in no order, and would miss the cache one by one.
+static void prefetch_strings(const MergeInput *strings)
+{
+    enum { LINE = 64 };
+    for (size_t offset = 0; offset < (strings->size / 64 + 1) * sizeof(PieceBlock); offset += LINE)
+        __builtin_prefetch((const uint8_t *)strings->blocks + offset, 0, 2);
+    for (size_t offset = 0; offset < strings->piece_count * sizeof *strings->pieces; offset += LINE)
+        __builtin_prefetch((const uint8_t *)strings->pieces + offset, 0, 2);
+}
+
 static bool read_object(void *context, Worker *worker, uint32_t position, IndexSource *source)
 {
     ObjectReader *reader = (ObjectReader *)context + worker->index;
@@ -278,8 +294,14 @@ static bool read_object(void *context, Worker *worker, uint32_t position, IndexS
     reader->source = source;
     reader->data =
         (DwarfData){.big_endian = link->form.big_endian, .relocate = relocate_field, .context = reader};
+    const InputSection *strings = inputs->sections[DWARF_STR];
+    bool is_merged = strings && strings->kind == SECTION_MERGE &&
+                     link->outputs.items[strings->output] == reader->string_table;
+    reader->strings = is_merged ? merge_input_of(link, strings) : NULL;
+    if (is_merged && !inputs->name_lists.count)
+        prefetch_strings(reader->strings);
     if (!reader->scanner)
-        reader->scanner = name_scanner_new(&worker->arena);
+        reader->scanner = name_scanner_new(&worker->arena, identify_string, reader->expected_names);
     if (read_sections(reader, inputs))
         return true;
     // GDB trusts an index to be complete, and does without one.
@@ -291,13 +313,17 @@ static bool read_object(void *context, Worker *worker, uint32_t position, IndexS
 
 Bytes build_gdb_index(Link *link)
 {
+    ObjectReader blank = {link};
+    uint64_t bytes = 0;
+    VEC_EACH (output, &link->outputs) {
+        bytes += starts_with((*output)->name, ".debug_") ? (*output)->size : 0;
+        if (same_text((*output)->name, ".debug_str"))
+            blank.string_table = *output;
+    }
+    blank.expected_names = max_u64(bytes / BYTES_PER_NEW_NAME, min_u64(bytes / 16, 64 * KIB));
     uint32_t workers = link->worker->runtime->worker_count;
     ObjectReader *readers = NEW_ARRAY(link->arena, ObjectReader, workers);
     for (uint32_t i = 0; i < workers; i++)
-        readers[i].link = link;
-    uint64_t bytes = 0;
-    VEC_EACH (output, &link->outputs)
-        bytes += starts_with((*output)->name, ".debug_") ? (*output)->size : 0;
-    return gdb_index_build(link->worker, link->objects.count, read_object, readers,
-                           max_u64(bytes / BYTES_PER_NEW_NAME, min_u64(bytes / 16, 64 * KIB)));
+        readers[i] = blank;
+    return gdb_index_build(link->worker, link->objects.count, read_object, readers, blank.expected_names);
 }
