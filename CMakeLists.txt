@@ -47,6 +47,8 @@ set_target_properties(libveld PROPERTIES OUTPUT_NAME veld_internal)
 target_include_directories(libveld PUBLIC src include)
 target_include_directories(libveld SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR})
 target_link_libraries(libveld PUBLIC ${dependencies})
+# This one computes in floating point, and must give the same order on every host.
+set_source_files_properties(src/passes/call_graph.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(src/base/content_hash_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
 endif()

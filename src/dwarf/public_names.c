@@ -116,7 +116,7 @@ struct NameScanner {
     StringIdentifier identify;
     Memo *memos;
     uint32_t memo_mask;
-    
+
     TextBuffer text;
     InternKey keys[INTERN_BATCH];
 };
@@ -297,7 +297,7 @@ ALWAYS_INLINE Entry read_entry(const NameScanner *scanner, const Unit *unit, Rea
         const uint8_t *run = reader_skip(reader, steps[i].size);
         if (UNLIKELY(!run))
             return (Entry){0};
-        #pragma GCC unroll 3
+#pragma GCC unroll 3
         for (FieldId field = 0; field < FIELDS; field++)
             entry.fields[field] = places[field].step == i ? run + places[field].offset : entry.fields[field];
         if (LIKELY(!steps[i].form))
@@ -530,7 +530,8 @@ static bool scan_unit(NameScanner *scanner, const Unit *unit)
         if (shape->is_wanted && !levels_to_skip) {
             VEC_RESERVE(scanner->arena, &scanner->candidates, 1);
             Candidate *candidate = &scanner->candidates.items[scanner->candidates.count];
-            *candidate = (Candidate){unit, {shape, {entry.fields[FIELD_NAME], entry.fields[FIELD_ORIGIN]}}, scope};
+            *candidate =
+                (Candidate){unit, {shape, {entry.fields[FIELD_NAME], entry.fields[FIELD_ORIGIN]}}, scope};
             if (shape->kind >= ENTRY_CLASS && shape->has_children) {
                 uint32_t prefix = name_scope(scanner, candidate);
                 VEC_PUSH(scanner->arena, &scanner->scopes, (Scope){offset, unit->unit.end, prefix, scope});

@@ -41,13 +41,15 @@ static uint32_t *fold_nodes(Worker *worker, Node *nodes, const uint32_t *outline
 // Takes all pairs as equal, and strikes out those that cannot be until none is left to strike.
 static bool *equal_pairs(Worker *worker, const Node *nodes, const uint32_t *outlines, uint32_t count)
 {
-    bool *is_equal = memset(NEW_ARRAY(&worker->arena, bool, (size_t)count *count), true, (size_t)count * count);
+    bool *is_equal =
+        memset(NEW_ARRAY(&worker->arena, bool, (size_t)count *count), true, (size_t)count * count);
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t pair = 0; pair < count * count; pair++) {
             uint32_t a = pair / count, b = pair % count;
             bool holds = outlines[a] && outlines[b] && nodes[a].contents == nodes[b].contents &&
-                         nodes[a].label == nodes[b].label && nodes[a].reference_count == nodes[b].reference_count;
+                         nodes[a].label == nodes[b].label &&
+                         nodes[a].reference_count == nodes[b].reference_count;
             for (uint32_t i = 0; holds && i < nodes[a].reference_count; i++)
                 holds = is_equal[nodes[a].references[i] * count + nodes[b].references[i]];
             if (a != b && is_equal[pair] && !holds) {
@@ -66,15 +68,18 @@ static void folding_finds_the_largest_equivalence(void **state)
     uint64_t seed = 1, folded = 0;
     for (uint32_t round = 0; round < 60; round++) {
         // Several copies of one graph refer into each other, and then a few nodes are changed.
-        uint32_t size = 1 + random_below(&seed, 30), copies = 1 + random_below(&seed, 5), count = size * copies;
+        uint32_t size = 1 + random_below(&seed, 30), copies = 1 + random_below(&seed, 5),
+                 count = size * copies;
         Node *nodes = NEW_ARRAY(&worker->arena, Node, count);
         uint32_t *outlines = NEW_ARRAY(&worker->arena, uint32_t, count);
         for (uint32_t i = 0; i < count; i++) {
             nodes[i] = i >= size ? nodes[i - size]
-                                 : (Node){(uint8_t)random_below(&seed, 2), 0, random_below(&seed, MOST_REFERENCES + 1)};
+                                 : (Node){(uint8_t)random_below(&seed, 2), 0,
+                                          random_below(&seed, MOST_REFERENCES + 1)};
             for (uint32_t j = 0; j < MOST_REFERENCES; j++)
-                nodes[i].references[j] = (i >= size ? nodes[i].references[j] % size : random_below(&seed, size)) +
-                                         size * random_below(&seed, copies);
+                nodes[i].references[j] =
+                    (i >= size ? nodes[i].references[j] % size : random_below(&seed, size)) +
+                    size * random_below(&seed, copies);
             outlines[i] = random_below(&seed, 100) ? 1U + nodes[i].contents : 0;
         }
         nodes[random_below(&seed, count)].label = round % 2;
@@ -134,7 +139,8 @@ static void tails_keep_every_string_and_waste_nothing(void **state)
         merge_write(&inputs[i], (uint8_t *)merged + positions[i]);
     for (uint32_t i = 0; i < INPUTS; i++)
         for (uint32_t offset = 0; offset < inputs[i].size; offset++)
-            assert_string_equal(merged + merge_translate(&inputs[i], offset), (const char *)inputs[i].bytes + offset);
+            assert_string_equal(merged + merge_translate(&inputs[i], offset),
+                                (const char *)inputs[i].bytes + offset);
     for (const char *text = merged, *end = merged + size; text < end; text += strlen(text) + 1) {
         assert_ptr_equal(memmem(merged, size, text, strlen(text) + 1), text);
         assert_null(memmem(text + 1, (size_t)(end - text - 1), text, strlen(text) + 1));
