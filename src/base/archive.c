@@ -139,7 +139,7 @@ bool archive_load_member(Worker *worker, const Archive *archive, uint64_t offset
     Arena *arena = &worker->arena;
     const char *path = path_join(arena, path_directory(arena, archive->file.path), member->name);
     MappedFile file;
-    int error = file_open(worker, path, &file);
+    int error = file_open_input(worker, path, &file);
     member->bytes = file.bytes;
     return !error || diag_error(worker, order, "%s: cannot open member %s: %s", archive->file.path, path,
                                 describe_errno(arena, error));

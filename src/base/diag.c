@@ -116,10 +116,11 @@ DiagnosticList *diag_gather(Runtime *runtime)
 DiagnosticList diag_collect(Runtime *runtime)
 {
     DiagnosticList *all = diag_gather(runtime);
+    TextBuffer text = {0};
     VEC_EACH (diagnostic, all) {
-        TextBuffer text = {0};
+        text.count = 0;
         diagnostic_write_text(&runtime->main.arena, &text, diagnostic, false);
-        diagnostic->text = text.items;
+        diagnostic->text = arena_text(&runtime->main.arena, text.items, text.count);
     }
     return *all;
 }

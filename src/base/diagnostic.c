@@ -58,15 +58,13 @@ static void append_place(Arena *arena, TextBuffer *out, const char *lead, const 
         text_format(arena, out, "\n>>> %*s ", (int)strlen(lead), "");
     }
     append_escaped(arena, out, place->object);
-    if (place->section) {
-        text_append(arena, out, ":(", 2);
-        append_escaped(arena, out, place->section);
-        text_format(arena, out, "+0x%" PRIx64 ")", place->offset);
-    }
-    if (place->symbol) {
-        text_append(arena, out, " in ", 4);
-        append_escaped(arena, out, place->symbol);
-    }
+    if (!place->symbol && !place->section)
+        return;
+    text_append(arena, out, ":(", 2);
+    append_escaped(arena, out, place->symbol ? place->symbol : place->section);
+    if (!place->symbol)
+        text_format(arena, out, "+0x%" PRIx64, place->offset);
+    text_append(arena, out, ")", 1);
 }
 
 static void append_detail(Arena *arena, TextBuffer *out, const DiagnosticDetail *detail, bool color)

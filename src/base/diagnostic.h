@@ -55,6 +55,11 @@ typedef VEC(Diagnostic) DiagnosticList;
 static inline void diagnostic_add_detail(Arena *arena, Diagnostic *diagnostic, DetailKind kind,
                                          const char *text, InputPlace place)
 {
+    // Most have just one, and there may be a flood of them.
+    if (!diagnostic->details.capacity) {
+        diagnostic->details.items = NEW(arena, DiagnosticDetail);
+        diagnostic->details.capacity = 1;
+    }
     VEC_PUSH(arena, &diagnostic->details, (DiagnosticDetail){kind, text, place});
 }
 

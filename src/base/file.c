@@ -119,7 +119,7 @@ int file_open(Worker *worker, const char *path, MappedFile *file)
         *file = (MappedFile){path, *in_memory, {.inode = (uintptr_t)in_memory, .size = in_memory->size}};
         return 0;
     }
-    Opening opening = {open(file_path_to_read(worker, path), O_RDONLY | O_CLOEXEC), file, ENOMEM};
+    Opening opening = {open(path, O_RDONLY | O_CLOEXEC), file, ENOMEM};
     if (opening.descriptor < 0)
         return errno;
     runtime_guard(worker, load_guarded, &opening);
@@ -127,6 +127,13 @@ int file_open(Worker *worker, const char *path, MappedFile *file)
     if (opening.error == ENOMEM)
         arena_out_of_memory(&worker->arena);
     return opening.error;
+}
+
+int file_open_input(Worker *worker, const char *path, MappedFile *file)
+{
+    int error = file_open(worker, file_path_to_read(worker, path), file);
+    file->path = path;
+    return error;
 }
 
 bool file_exists(const char *path)

@@ -28,6 +28,8 @@ const char *path_in_reproducer(Arena *arena, const char *directory, const char *
 
 // Maps the file, or reads it if it is small or a pipe. Returns 0 or an errno value.
 int file_open(Worker *worker, const char *path, MappedFile *file);
+// The same for one of the link's inputs, which a replay takes from elsewhere.
+int file_open_input(Worker *worker, const char *path, MappedFile *file);
 // Whether there is something other than a directory at the path.
 bool file_exists(const char *path);
 // Writes all the bytes. Returns 0 or an errno value.

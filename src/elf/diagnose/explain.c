@@ -26,7 +26,7 @@ static void locate_details(Link *link, Locator *locator, Diagnostic *diagnostic)
             continue;
         bool is_definition = detail->kind == DETAIL_DEFINITION;
         place->source = locate_source(locator, place->origin, place->offset, is_definition);
-        const char *holder = is_definition ? NULL : locate_symbol(locator, place->origin, place->offset);
+        const char *holder = locate_symbol(locator, place->origin, place->offset);
         place->symbol = holder ? display_name(link, link->arena, holder) : NULL;
     }
 }

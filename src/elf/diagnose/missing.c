@@ -109,11 +109,11 @@ static void hint_at_libraries(Link *link, const MissingSymbol *symbol)
 {
     const TextList *libraries = &symbol->libraries;
     TextBuffer text = {0};
-    text_format(link->arena, &text, "add -l%s, which defines it", libraries->items[0]);
-    if (same_text(libraries->items[0], "stdc++") || same_text(libraries->items[0], "c++"))
+    text_format(link->arena, &text, "add %s, which defines it", libraries->items[0]);
+    if (same_text(libraries->items[0], "-lstdc++") || same_text(libraries->items[0], "-lc++"))
         text_format(link->arena, &text, ", or link with the C++ compiler");
     for (uint32_t i = 1; i < min_u64(libraries->count, LIBRARIES_NAMED); i++)
-        text_format(link->arena, &text, "%s -l%s", i == 1 ? "; it is also in" : " and", libraries->items[i]);
+        text_format(link->arena, &text, "%s %s", i == 1 ? "; it is also in" : " and", libraries->items[i]);
     add_hint(link, symbol->diagnostic, "%s", text.items);
 }
 

@@ -42,7 +42,7 @@ typedef struct {
     const char *name;    // without any version
     const char *version; // or null
     NearMiss miss;
-    TextList libraries; // each NAME whose -lNAME would define it, the best first
+    TextList libraries; // "-lNAME" or a path, for each that would define it; the best first
 } MissingSymbol;
 
 typedef VEC(MissingSymbol) MissingSymbols;

@@ -12,13 +12,14 @@
 
 // glibc's libm.so is a script that names two libraries, and few go deeper.
 #define DEEPEST_SCRIPT 2
+#define MOST_FURTHER_DIRECTORIES 256
 
 // ---- What is there ----
 
 typedef struct {
     const char *name;   // between "lib" and the suffix
     const char *suffix; // ".a", ".so" or ".so.1"
-    uint32_t directory; // its position on the search path
+    uint32_t directory; // its position in the list
 } LibraryFile;
 
 typedef VEC(LibraryFile) LibraryFileList;
@@ -54,10 +55,9 @@ static int compare_files(const void *left, const void *right, const void *contex
 }
 
 // By name, and then by suffix and directory.
-static LibraryFileList list_library_files(Link *link)
+static LibraryFileList list_library_files(Link *link, const TextList *directories)
 {
     LibraryFileList files = {0};
-    const TextList *directories = &link->inputs->search_directories;
     for (uint32_t i = 0; i < directories->count; i++) {
         Listing listing = {opendir(file_path_to_read(link->worker, directories->items[i])), i, &files};
         if (!listing.stream)
@@ -78,7 +78,8 @@ static bool is_versioned(const LibraryFile *file)
 
 typedef struct {
     const LibraryFile *file;
-    bool *defines; // by position among the missing symbols
+    const char *argument; // that would add it
+    bool *defines;        // by position among the missing symbols
     uint32_t count;
 } Candidate;
 
@@ -116,7 +117,8 @@ static void scan_shared_library(Scan *scan, const MappedFile *mapped)
 static void scan_archive(Scan *scan, const MappedFile *mapped)
 {
     Archive archive;
-    if (!archive_open(scan->link->worker, mapped, 0, &archive) || !archive.has_index)
+    if (!archive_open(scan->link->worker, mapped, 0, &archive) || !archive.has_index ||
+        !elf_matches_target(scan->link, first_elf_member(scan->link->worker, &archive)))
         return;
     const char *name = (const char *)archive.index_names.data, *end = name + archive.index_names.size;
     for (const char *nul; name < end && (nul = memchr(name, 0, (size_t)(end - name))); name = nul + 1)
@@ -160,6 +162,52 @@ static int compare_candidates(const void *left, const void *right, const void *c
     return order ? order : compare_u64(strlen(a->file->name), strlen(b->file->name));
 }
 
+// Builds that name libraries by path, as CMake's do, keep the missing one beside them.
+static TextList directories_to_scan(Link *link)
+{
+    const TextList *search_path = &link->inputs->search_directories;
+    TextList directories = {0};
+    NameMap seen = {0};
+    VEC_EACH (directory, search_path) {
+        VEC_PUSH(link->arena, &directories, *directory);
+        *name_map_at(link->arena, &seen, *directory, strlen(*directory)) = link;
+    }
+    VEC_EACH (input, &link->inputs->list) {
+        if ((*input)->role == ROLE_OBJECT ||
+            directories.count - search_path->count == MOST_FURTHER_DIRECTORIES)
+            continue;
+        const char *directory = path_directory(link->arena, (*input)->file->path);
+        void **known = name_map_at(link->arena, &seen, directory, strlen(directory));
+        if (!*known)
+            VEC_PUSH(link->arena, &directories, directory);
+        *known = link;
+    }
+    return directories;
+}
+
+// `file` is the first of those that have its name.
+static void scan_candidate(Scan *scan, const LibraryFile *file, const char *directory)
+{
+    Link *link = scan->link;
+    scan->candidate = (Candidate){file, arena_format(link->arena, "-l%s", file->name),
+                                  NEW_ARRAY(link->arena, bool, scan->missing->count)};
+    const OpenedPath *path = search_library(link, file->name, link->options->is_static);
+    if (!path && (!link->options->is_static || same_text(file->suffix, ".a"))) {
+        const char *name = arena_format(link->arena, "lib%s%s", file->name, file->suffix);
+        scan->candidate.argument = same_text(directory, ".") ? name : path_join(link->arena, directory, name);
+        path = inputs_open(link, scan->candidate.argument);
+    }
+    scan_path(scan, path, 0);
+}
+
+// A name with a version in it, such as libm-2.36.a, is seldom more than another name for the best.
+static bool is_worth_naming(const Candidate *candidate, const MissingSymbol *symbol)
+{
+    const char *name = candidate->file->name;
+    return (!is_sanitizer(name) || strstr(symbol->name, "san")) &&
+           !(symbol->libraries.count && strchr(name, '.'));
+}
+
 void find_defining_libraries(Link *link, const MissingSymbols *missing)
 {
     Scan scan = {link, missing};
@@ -169,22 +217,21 @@ void find_defining_libraries(Link *link, const MissingSymbols *missing)
             *name_map_at(link->arena, &scan.by_name, symbol->name, strlen(symbol->name)) = symbol;
     if (!scan.by_name.count)
         return;
-    LibraryFileList files = list_library_files(link);
+    TextList directories = directories_to_scan(link);
+    LibraryFileList files = list_library_files(link, &directories);
     VEC(Candidate) candidates = {0};
     VEC_EACH (file, &files) {
         if (is_versioned(file) || (scan.candidate.file && same_text(scan.candidate.file->name, file->name)))
             continue;
-        scan.candidate = (Candidate){file, NEW_ARRAY(link->arena, bool, missing->count)};
-        scan_path(&scan, search_library(link, file->name, link->options->is_static), 0);
+        scan_candidate(&scan, file, directories.items[file->directory]);
         if (scan.candidate.count)
             VEC_PUSH(link->arena, &candidates, scan.candidate);
     }
     sort_stable(link->arena, candidates.items, candidates.count, sizeof(Candidate), compare_candidates, NULL);
     VEC_EACH (candidate, &candidates)
         for (uint32_t i = 0; i < missing->count; i++)
-            if (candidate->defines[i] &&
-                (!is_sanitizer(candidate->file->name) || strstr(missing->items[i].name, "san")))
-                VEC_PUSH(link->arena, &missing->items[i].libraries, candidate->file->name);
+            if (candidate->defines[i] && is_worth_naming(candidate, &missing->items[i]))
+                VEC_PUSH(link->arena, &missing->items[i].libraries, candidate->argument);
 }
 
 // ---- The library that was meant ----
@@ -224,7 +271,7 @@ static void hint_at_missing_library(Link *link, const LibraryFileList *files, Di
 
 void hint_at_missing_libraries(Link *link, const DiagnosticPointers *diagnostics)
 {
-    LibraryFileList files = list_library_files(link);
+    LibraryFileList files = list_library_files(link, &link->inputs->search_directories);
     VEC_EACH (diagnostic, diagnostics)
         hint_at_missing_library(link, &files, *diagnostic);
 }

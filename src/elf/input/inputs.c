@@ -60,7 +60,7 @@ static OpenedPath *remember_path(Link *link, const char *path)
 static void open_path(Worker *worker, OpenedPath *path)
 {
     if (!path->is_opened)
-        path->error = file_open(worker, path->file.path, &path->file);
+        path->error = file_open_input(worker, path->file.path, &path->file);
     path->is_opened = true;
 }
 

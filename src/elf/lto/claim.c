@@ -101,7 +101,8 @@ IrFile *lto_offer(Link *link, const InputFile *file)
         path = path_join(link->arena, path_directory(link->arena, path), file->path);
     else if (input->role == ROLE_ARCHIVE)
         offset = (uint64_t)(file->bytes.data - input->file->bytes.data);
-    return plugin_offer(link->worker, link->lto->plugin, path, offset, file->bytes.size);
+    return plugin_offer(link->worker, link->lto->plugin, file_path_to_read(link->worker, path), offset,
+                        file->bytes.size);
 }
 
 // A file that is not claimed is linked as it is, if it has machine code too.

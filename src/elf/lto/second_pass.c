@@ -108,6 +108,11 @@ bool lto_begin_second_pass(const Link *ended, Link *blank)
     return true;
 }
 
+Link *lto_first_pass(const Link *link)
+{
+    return link->lto->first_pass;
+}
+
 const OpenedPath *lto_opened_before(const Link *link, const char *path)
 {
     return name_map_get(&link->lto->first_pass->inputs->paths, path, strlen(path));

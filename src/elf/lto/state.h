@@ -16,7 +16,7 @@ struct Lto {
     IrFile **claimed; // by FileId; null unless a stand-in. The entries last until the plugin is closed.
 
     // For the second pass.
-    const Link *first_pass;
+    Link *first_pass;
     PluginProducts products;
     uint32_t insert_position; // of the generated objects, in the list of inputs
     FileId first_generated;

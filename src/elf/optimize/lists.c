@@ -1,6 +1,7 @@
 #include "elf/optimize/lists.h"
 
 #include "base/pool.h"
+#include "elf/input/inputs.h"
 #include "elf/optimize/fold.h"
 #include "elf/resolve/symbols.h"
 
@@ -8,12 +9,12 @@
 
 bool read_list_text(Link *link, const char *option, const char *path, Bytes *text)
 {
-    MappedFile file;
-    int error = file_open(link->worker, path, &file);
-    if (error)
+    OpenedPath *opened = inputs_open(link, path);
+    opened->is_text = true;
+    if (opened->error)
         return diag_error(link->worker, 0, "%s: cannot open %s: %s", option, path,
-                          describe_errno(link->arena, error));
-    *text = file.bytes;
+                          describe_errno(link->arena, opened->error));
+    *text = opened->file.bytes;
     if (!text_skip_byte_order_mark(text) || (text->size && memchr(text->data, 0, text->size)))
         return diag_error(link->worker, 0, "%s: %s is not UTF-8 text", option, path);
     return true;

@@ -1,5 +1,6 @@
 // The files that a link has read, and --dependency-file, which lists them for make and ninja.
 #include "elf/input/inputs.h"
+#include "elf/lto/lto.h"
 #include "elf/report/questions.h"
 #include "elf/resolve/resolve.h"
 
@@ -11,6 +12,18 @@ static void add_once(Link *link, MappedFileList *files, NameMap *seen, MappedFil
     *known = link;
 }
 
+static void add_thin_members(Link *link, MappedFileList *files, NameMap *seen)
+{
+    for (FileId id = 0; link->resolver && id < link->file_count; id++) {
+        const InputFile *member = link->resolver->opened[id];
+        if (member && member->archive && link->inputs->by_file[id]->archive.is_thin)
+            add_once(link, files, seen,
+                     (MappedFile){
+                         path_join(link->arena, path_directory(link->arena, member->archive), member->path),
+                         member->bytes});
+    }
+}
+
 MappedFileList files_read(Link *link)
 {
     MappedFileList files = {0};
@@ -18,14 +31,9 @@ MappedFileList files_read(Link *link)
     VEC_EACH (path, &link->inputs->opened)
         if ((*path)->is_opened && !(*path)->error)
             add_once(link, &files, &seen, (*path)->file);
-    for (FileId id = 0; link->resolver && id < link->file_count; id++) {
-        const InputFile *member = link->resolver->opened[id];
-        if (member && member->archive && link->inputs->by_file[id]->archive.is_thin)
-            add_once(link, &files, &seen,
-                     (MappedFile){
-                         path_join(link->arena, path_directory(link->arena, member->archive), member->path),
-                         member->bytes});
-    }
+    if (link->used_lto)
+        add_thin_members(lto_first_pass(link), &files, &seen);
+    add_thin_members(link, &files, &seen);
     return files;
 }
 

@@ -209,6 +209,12 @@ static void explain_symbol(Liveness *liveness, const InputFile *file, uint32_t i
     }
 }
 
+// Temporary labels, and the marks that some architectures put where code and data meet.
+static bool is_assembler_label(const char *name)
+{
+    return starts_with(name, ".L") || name[0] == '$';
+}
+
 static void explain_file(Liveness *liveness, const InputFile *file)
 {
     const Link *link = liveness->link;
@@ -216,7 +222,7 @@ static void explain_file(Liveness *liveness, const InputFile *file)
         const InputSection *section = symbol_section(link, file, i);
         if (section && (section->flags & SHF_ALLOC) && !(section->traits & TRAIT_LOST_CONTEST) &&
             elf_symbol_type(&file->symbols[i]) != STT_SECTION &&
-            !starts_with(file_symbol_name(file, i), ".L"))
+            !is_assembler_label(file_symbol_name(file, i)))
             explain_symbol(liveness, file, i, section, cause_of(liveness, section));
     }
     for (uint32_t i = 0; i < file->owned_count; i++) {

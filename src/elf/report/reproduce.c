@@ -1,6 +1,6 @@
 // --reproduce: a tar file of the command line and every file that the link read.
 //
-// The arguments are kept as they were. The replay differs only in --replay, which makes file_open() look
+// The arguments are kept as they were. The replay differs only in --replay, which makes the link look
 // in the archive's copy of the file tree. So paths inside scripts, thin archives and libraries need no
 // rewriting, and those that reach the output stay the same.
 #include "base/tar.h"
@@ -52,6 +52,8 @@ static void append_overrides(const Link *link, TextBuffer *out)
         {"--dependency-file", options->dependency_file},
         {"--why-extract", options->why_extract_file},
         {"--print-archive-stats", options->archive_stats_file},
+        {"--print-symbol-order", options->print_symbol_order},
+        {"--separate-debug-file", options->separate_debug_file ? options->debug_file : NULL},
         {"--time-trace", options->time_trace_file},
     };
     for (size_t i = 0; i < COUNT_OF(outputs); i++)

@@ -162,6 +162,7 @@ void report_references(Link *link)
             finding->count++;
         }
     }
+    VEC_RESERVE(link->arena, &link->worker->diagnostics, findings.count);
     VEC_EACH (finding, &findings)
         report_finding(link, *finding, &warnings);
 }

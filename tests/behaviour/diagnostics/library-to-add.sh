@@ -23,6 +23,10 @@ fails ld -e main -static main.o -Llib
 says 'add -lone, which defines it'
 lacks both cat messages
 
+# A library that is not on the search path, but beside one that the link names.
+fails cc main.o lib/libone.a
+says 'add lib/libboth.so, which defines it'
+
 compile new.cc -fPIE <<<'int main() { return *new int(); }'
 fails cc new.o
 says 'add -lstdc++, which defines it, or link with the C++ compiler'

@@ -12,7 +12,7 @@ compile good.c -fPIC <<<'int good; int *get(void) { return &good; }'
 ar rcs libold.a first.o good.o second.o
 fails ld -shared plain.o --whole-archive libold.a
 same 2 "$(grep -c error: messages)"
-says 'referenced by plain.c:2 ' 'in plain_one' 'defined at plain.c:1 ' \
+says 'referenced by plain.c:2 ' 'plain.o:(plain_one)' 'defined at plain.c:1 ' \
     'hint: compile plain.c, the source of plain.o, with -fPIC' \
     'hint: build libold.a again with -fPIC, for its members first.o and second.o'
 fails ld -pie -e 0 plain.o

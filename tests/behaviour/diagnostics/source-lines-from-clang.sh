@@ -18,5 +18,5 @@ for flags in -gdwarf-4 -gdwarf-5 '-gdwarf-5 -gdwarf64 -O2 -ffunction-sections'; 
     # shellcheck disable=SC2086 # Several flags.
     clang-22 -c $flags main.cc
     fails ld -e 0 main.o
-    says "main.cc:3 ($PWD/main.cc:3)" 'in Holder::member' "main.cc:8 ($PWD/main.cc:8)" 'in caller(int)'
+    says "main.cc:3 ($PWD/main.cc:3)" ':(Holder::member)' "main.cc:8 ($PWD/main.cc:8)" ':(caller(int))'
 done

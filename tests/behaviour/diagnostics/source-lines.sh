@@ -24,11 +24,13 @@ END
 check() {
     fails ld main.o "$@"
     says "referenced by main.c:9 ($PWD/my src/main.c:9)" "referenced by part.h:4 ($PWD/my src/part.h:4)"
-    has '^>>> {15}main\.o:\(\.text[._a-z]*\+0x[0-9a-f]+\) in _start$' cat messages
+    has '^>>> {15}main\.o:\(_start\)$' cat messages
 }
 
 check_variables() {
-    says "referenced by main.c:4 ($PWD/my src/main.c:4)" ' in pointers' "referenced by main.c:5 (" ' in per_thread'
+    says "referenced by main.c:4 ($PWD/my src/main.c:4)" 'main.o:(pointers)' 'main.o:(per_thread)'
+    # For AArch64, compilers give a thread-local variable no location.
+    if ! on_target aarch64; then says 'referenced by main.c:5 ('; fi
 }
 
 for flags in -gdwarf-2 -gdwarf-4 -gdwarf-5 '-g -gz -ffunction-sections -fdata-sections'; do
@@ -52,4 +54,4 @@ check_variables
 
 recompile 'my src/main.c' main.o
 fails ld main.o
-has '^>>> referenced by main\.o:\(\.text\+0x[0-9a-f]+\) in _start$' cat messages
+has '^>>> referenced by main\.o:\(_start\)$' cat messages
