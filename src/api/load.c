@@ -46,8 +46,7 @@ static bool load_as_asked(Worker *worker, void *context)
         return diag_error(worker, 0, "no input files");
     job.link.flags |= VELD_LINK_TO_MEMORY;
 
-    Options *options = &result_of(worker)->options;
-    Loader *loader = loader_start(worker, options, &loading->load);
+    Loader *loader = loader_start(worker, &loading->load);
     if (!loader)
         return false;
     loading->image = loader_image(loader);

@@ -1,6 +1,7 @@
 #include "cli/exec.h"
 
 #include "base/diag.h"
+#include "base/file.h"
 #include "cli/linking.h"
 #include "cli/words.h"
 #include "elf/load/load.h"
@@ -153,7 +154,7 @@ int run_exec_subcommand(Worker *worker, size_t count, const char *const *argumen
     size_t passed = own < count ? count - own - 1 : 0;
     char **argv = program_arguments(&worker->arena, &request.words, passed, arguments + count - passed);
     program_invocation_name = argv[0];
-    program_invocation_short_name = basename(argv[0]);
+    program_invocation_short_name = (char *)path_base_name(argv[0]);
     int (*entry)(int, char **, char **) = (int (*)(int, char **, char **))load_program(&request, argv);
     if (!entry)
         return 1;

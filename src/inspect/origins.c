@@ -70,6 +70,8 @@ const char *origins_from_map(Arena *arena, Bytes map, const veld_file *file, Ori
     bool is_output = false;
     while (text) {
         char *line = strsep(&text, "\r\n");
+        for (size_t length = strlen(line); length && strchr(" \t", line[length - 1]);)
+            line[--length] = 0;
         if (!*line)
             continue;
         size_t indent = strspn(line, " \t");

@@ -244,6 +244,9 @@ const char *command_for_linker(const Job *job, const System *system, TextList *w
     if (is_hosted) {
         ADD(&builder, "--eh-frame-hdr", "--build-id", "--hash-style=gnu");
         add_loader(&builder);
+        // As gcc and clang do for Linux, since a program may meet that processor.
+        if (same_text(system->platform.architecture->name, "aarch64"))
+            ADD(&builder, "--fix-cortex-a53-843419");
     }
     if (has_startup)
         add_opening_files(&builder);

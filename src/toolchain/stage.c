@@ -65,6 +65,8 @@ static bool check_job(const Job *job)
                       kind == VELD_OUTPUT_FIXED_EXECUTABLE || kind == VELD_OUTPUT_SHARED_LIBRARY;
     if ((job->toolchain.flags & VELD_TOOLCHAIN_BUNDLE) && !is_dynamic)
         return diag_error(job->worker, 0, "--bundle needs an output that can use shared libraries");
+    if ((job->link.flags & VELD_LINK_INCREMENTAL) && job->toolchain.linker)
+        return diag_error(job->worker, 0, "--incremental needs veld's own linker");
     if (!job->link.input_count && !job->argument_count)
         return diag_error(job->worker, 0, "no input files");
     return true;

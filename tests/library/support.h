@@ -86,6 +86,15 @@ static inline size_t address_space_bytes(void)
     return strtoul(line, NULL, 10) * 4096;
 }
 
+static inline size_t heap_bytes(void)
+{
+#ifdef __GLIBC__
+    return mallinfo2().uordblks;
+#else
+    return 0;
+#endif
+}
+
 // Runs `once` many times, after which the process must hold no more than it did. A sanitizer keeps memory
 // of its own, and finds leaks by itself.
 static inline void check_for_leaks(void (*once)(unsigned round), unsigned rounds, bool is_sanitized)
@@ -94,11 +103,11 @@ static inline void check_for_leaks(void (*once)(unsigned round), unsigned rounds
     for (unsigned i = 0; i < WARM_UP; i++)
         once(i);
     size_t descriptors = count_entries("/proc/self/fd"), mappings = count_mappings("");
-    size_t space = address_space_bytes(), heap = mallinfo2().uordblks;
+    size_t space = address_space_bytes(), heap = heap_bytes();
     for (unsigned i = 0; i < rounds; i++)
         once(i);
     CHECK(count_entries("/proc/self/fd") == descriptors);
     CHECK(is_sanitized || count_mappings("") <= mappings);
     CHECK(is_sanitized || address_space_bytes() <= space);
-    CHECK(is_sanitized || mallinfo2().uordblks <= heap + HEAP_NOISE);
+    CHECK(is_sanitized || heap_bytes() <= heap + HEAP_NOISE);
 }

@@ -2,6 +2,7 @@
 
 #include "elf/load/stubs.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -100,20 +101,20 @@ static bool sizes_final(void *context, Link *link)
     image->mapping = mapping;
     image->mapping_size = size;
     loader->base = (uintptr_t)mapping + stubs;
-    loader->options->image_base = (OptionalValue){true, loader->base};
+    // Only now can the base be known. The options are the call's own, or after LTO the link's copy of them.
+    ((Options *)link->options)->image_base = (OptionalValue){true, loader->base};
     place_import_stubs(loader);
     return true;
 }
 
-Loader *loader_start(Worker *worker, Options *options, const veld_load_options *asked)
+Loader *loader_start(Worker *worker, const veld_load_options *asked)
 {
     if (!CAN_LOAD) {
         diag_error(worker, 0, "unsupported: veld loads code only into x86-64 programs that use glibc");
         return NULL;
     }
     Loader *loader = NEW(&worker->arena, Loader);
-    *loader = (Loader){
-        {loader, symbols_bound, sizes_final}, worker, options, *asked, calloc(1, sizeof(veld_image))};
+    *loader = (Loader){{loader, symbols_bound, sizes_final}, worker, *asked, calloc(1, sizeof(veld_image))};
     if (!loader->image)
         arena_out_of_memory(&worker->arena);
     loader->image->references = 1;
@@ -130,7 +131,9 @@ bool loader_finish(Loader *loader)
     Bytes file = loader->worker->runtime->memory_output.bytes;
     if (!loader->base || !file.data)
         return diag_error(loader->worker, 0, "an option asks for a kind of output that cannot be loaded");
-    return runtime_enter_stage(loader->worker, "load") && install_image(loader, file);
+    bool is_installed = runtime_enter_stage(loader->worker, "load") && install_image(loader, file);
+    dlerror(); // so that the caller does not find the message of one of our failed lookups
+    return is_installed;
 }
 
 veld_image *loader_image(const Loader *loader)

@@ -16,8 +16,8 @@ typedef struct Loader Loader;
 // The words that must start the command line. They end in a null.
 const char *const *loader_arguments(void);
 
-// Reports failure, and gives null. The loader sets the base address in `options`.
-Loader *loader_start(Worker *worker, Options *options, const veld_load_options *asked);
+// Reports failure, and gives null.
+Loader *loader_start(Worker *worker, const veld_load_options *asked);
 // For the link, whose output must stay in memory.
 const LinkObserver *loader_observer(const Loader *loader);
 // After the link. All that is left is to run the constructors.

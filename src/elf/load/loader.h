@@ -33,7 +33,6 @@ typedef struct {
 struct Loader {
     LinkObserver observer;
     Worker *worker;
-    Options *options;
     veld_load_options asked;
     veld_image *image;
     TextList library_paths;

@@ -19,7 +19,7 @@ has '^ +5000 +5000 +(table|alias)$' cat messages
 has '^ +0 +70000 +zeros$' cat messages
 has '^ +300 +300 +local$' cat messages
 has '^ +5[0-9]{3} +75[0-9]{3} +libtables\.a\(libtables\.o\)$' cat messages
-sed 's/$/\r/' old.map >crlf.map
+sed 's/$/ \r/' old.map >crlf.map
 same "$(<messages)" "$("$LINKER" inspect --sizes old --map crlf.map)"
 for arguments in old '--top 2 old' main.o libtables.a; do
     # shellcheck disable=SC2086 # The arguments are several words.

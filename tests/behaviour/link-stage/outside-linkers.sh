@@ -22,6 +22,8 @@ has ' -shared .*-Xlinker --no-undefined -nostartfiles -nolibc ' "$LINKER" link -
 compile_value_printer
 fails "$LINKER" link --linker ld.bfd main.o -o broken
 says "undefined reference to \`value'" 'ld.bfd failed with status 1'
+fails "$LINKER" link --linker gcc --incremental hello.o
+says "needs veld's own linker"
 fails "$LINKER" link --linker nonesuch main.o
 says 'cannot find the linker nonesuch on PATH'
 fails "$LINKER" link --linker ./main.c main.o
