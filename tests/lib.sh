@@ -6,7 +6,8 @@
 #   TARGET              the architecture's name in tests/run; TARGET_EMULATION is its `-m` value
 #   ROOT, BUILD, PYTHON the source tree, the build folder and a Python interpreter
 #
-# A line `# tags: WORD...` marks a test: `threaded` runs it under ThreadSanitizer, `slow` starts it early.
+# A line `# tags: WORD...` marks a test: `threaded` runs it under ThreadSanitizer, `slow` starts it early,
+# and `freestanding` says that it needs no cross compiler or C library.
 
 # shellcheck disable=SC2153 # The TARGET_ variables come from tests/run.
 set -Eeuo pipefail
@@ -45,6 +46,9 @@ does_not_apply() {
 on_target() { [[ " $* " == *" $TARGET "* ]]; }
 on_x86() { on_target x86_64 i386; }
 only_on() { on_target "$@" || does_not_apply "only for $*"; }
+# not_on "TARGET..." REASON
+not_on() { if on_target "$1"; then does_not_apply "not for $TARGET: $2"; fi; }
+needs_ifuncs() { not_on m68k "it has no IFUNCs"; }
 native_only() { [[ -z $TARGET_EMULATOR ]] || does_not_apply "only for targets that run without an emulator"; }
 
 linker_is() { [[ " $* " == *" $LINKER_KIND "* ]]; }
@@ -61,7 +65,24 @@ cc() { command "${TARGET_TOOL_PREFIX}gcc" "${target_flags[@]}" -B "$LINKER_DIR" 
 cxx() { command "${TARGET_TOOL_PREFIX}g++" "${target_flags[@]}" -B "$LINKER_DIR" "$@"; }
 ld() { "$LINKER" -m "$TARGET_EMULATION" "$@"; }
 ar() { command "${TARGET_TOOL_PREFIX}ar" "$@"; }
-nm() { command "${TARGET_TOOL_PREFIX}nm" "$@"; }
+nm() {
+    if ! on_target ppc64; then
+        command "${TARGET_TOOL_PREFIX}nm" "$@"
+        return
+    fi
+    # A function's symbol is on its descriptor. Here it stands for its code, which nm calls .NAME, with no version.
+    command "${TARGET_TOOL_PREFIX}nm" --synthetic "$@" | awk '
+        { lines[NR] = $0; names[NR] = $NF; sub(/@.*/, "", names[NR]) }
+        $NF ~ /@/ && NF == 3 { is_versioned[names[NR]] }
+        $NF ~ /^\.[^.]/ && $(NF - 1) ~ /^[TtWi]$/ { is_code[NR]; has_code[names[NR] = substr($NF, 2)]; sub(/ \./, " ", lines[NR]) }
+        END {
+            for (i = 1; i <= NR; i++) {
+                if (lines[i] ~ /(@plt|__glink_PLTresolve)$/ || (names[i] in has_code && (i in is_code) == (names[i] in is_versioned))) continue
+                if (names[i] in has_code) sub(/ D /, " T ", lines[i])
+                print lines[i]
+            }
+        }'
+}
 objcopy() { command "${TARGET_TOOL_PREFIX}objcopy" "$@"; }
 objdump() { command "${TARGET_TOOL_PREFIX}objdump" "$@"; }
 strip() { command "${TARGET_TOOL_PREFIX}strip" "$@"; }
@@ -236,3 +257,45 @@ END
 
 # Makes start.o, enough for a link with no C library whose output is read but not run.
 compile_start() { compile start.c -fPIE <<<'void _start(void) { for (;;); }'; }
+
+# --- Programs with no C library, which need only clang and an emulator ---
+
+# bare_compile NAME.{c,s} [FLAG...] <SOURCE: saves the source and makes NAME.o. C can include system.h.
+bare_compile() {
+    cat >"$1"
+    bare_recompile "$1" "${1%.*}.o" "${@:2}"
+}
+
+# bare_recompile SOURCE OBJECT [FLAG...]
+bare_recompile() {
+    local flags
+    needs clang-22 "${target_emulator[@]:0:1}"
+    read -ra flags <<<"$TARGET_CLANG_FLAGS"
+    clang-22 "${flags[@]}" -Qunused-arguments -O1 -ffreestanding -fno-stack-protector -fomit-frame-pointer -nostdlibinc \
+        -fno-unwind-tables -I "$ROOT/tests/freestanding" -idirafter /usr/include -c -o "$2" "$1" "${@:3}"
+}
+
+# assemble NAME.s [FLAG...] <SOURCE: the same with GNU's assembler, as clang's for m68k is experimental.
+assemble() {
+    needs "${TARGET_TOOL_PREFIX}as" "${target_emulator[@]:0:1}"
+    cat >"$1"
+    "${TARGET_TOOL_PREFIX}as" -o "${1%.s}.o" "$@"
+}
+
+# Makes report.o, whose _start prints the result of `int value(void)`, which is under 100.
+bare_compile_reporter() {
+    bare_compile report.c -fno-pic "$@" <<'END'
+#include "system.h"
+int value(void);
+void _start(void) {
+    static char text[] = "00\n";
+    volatile int number = value();
+    for (; number >= 10; number -= 10) text[0]++;
+    text[1] += number;
+    say(text);
+    quit(0);
+}
+END
+}
+
+disassemble() { llvm-objdump-22 -d --no-show-raw-insn "$@"; }

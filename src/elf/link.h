@@ -189,6 +189,7 @@ typedef struct {
     bool absolute;    // as far as can be told before layout, which is when relocations are scanned
     bool is_standard; // the linker, not a script, defines it
     uint8_t type;     // STT_
+    uint8_t other;    // of an alias: the processor's bits of st_other
     uint64_t address, size;
     uint32_t output; // the output section that it is relative to; 0 for an absolute value
 } LinkerSymbol;
@@ -325,6 +326,10 @@ typedef enum {
     SYNTHETIC_COPIES,       // .dynbss
     SYNTHETIC_COMMENT,
     SYNTHETIC_ATTRIBUTES,
+    // These two are never live. Layout makes as many like them as it needs: see new_made_section().
+    SYNTHETIC_THUNKS,
+    SYNTHETIC_UNWIND_STOP,
+    SYNTHETIC_ROUTINES, // .text: code that the ABI has the linker provide
     SYNTHETIC_COUNT,
 } SyntheticKind;
 
@@ -399,7 +404,8 @@ struct Link {
     Ranking *ranking;          // for the options that order sections
     DebugInputs *debug_inputs; // for the debug indexes; by position in `objects`
     Machine *machine;
-    bool has_detours; // see elf/arch/thunks.h
+    void *target_symbols; // from Target.define_symbols to place_symbols
+    bool has_detours;     // see elf/arch/thunks.h
 
     // Both null unless the output is to be patched later: see elf/relink/. The second gives the spare
     // room that follows an output section.

@@ -16,15 +16,18 @@ typedef struct RelocRun RelocRun;
 typedef struct {
     uint32_t absolute, relative, irelative, copy, got_entry, plt_entry;
     uint32_t tls_module, tls_module_offset, tls_thread_offset, tls_descriptor;
-    uint32_t distance, tls_negated_thread_offset; // 0 where the architecture has none
+    uint32_t distance, tls_negated_thread_offset, descriptor_irelative; // 0 where the architecture has none
 } DynamicRelocTypes;
 
 typedef struct {
     // The words that start .got, and .got.plt, and are not for symbols.
     uint8_t header_words, plt_header_words;
-    // _GLOBAL_OFFSET_TABLE_, which GOT-relative fields count from, is `bias` into .got, not at .got.plt.
+    // _GLOBAL_OFFSET_TABLE_, which GOT-relative fields count from, is at .got, not at .got.plt.
+    // With a bias, it is that far into the output section that holds .got.
     bool counts_from_got;
     uint16_t bias;
+    const char *symbol;    // its name, if that is another
+    bool ifuncs_are_eager; // the loader takes no IRELATIVE among the PLT's relocations
 } GotShape;
 
 // Bits of e_flags that all code must agree on.
@@ -75,6 +78,10 @@ struct Target {
     bool keeps_module_offsets;
     uint16_t module_offset_bias;
     const TlsRewrite *tls_rewrites;
+    bool has_descriptors; // a function's address is that of three words, and so is each slot of .got.plt
+    InputSection *(*code_section)(const Link *link, InputSection *section,
+                                  uint64_t offset); // of such a function
+    bool has_wide_hash_table;                       // the entries of .hash have 8 bytes
     uint8_t variant_call_flag; // in st_other: the function keeps registers that lazy binding would not
     // For REL, under -r: puts another addend into an instruction. False if it does not fit.
     bool (*store_addend)(uint32_t type, uint8_t *field, int64_t addend);
@@ -89,6 +96,9 @@ struct Target {
     // Whether a TERM_GOT_ENTRY instruction is made direct where its symbol allows. An output can be
     // patched only if its target has this.
     bool (*bypasses_got)(const Link *link, const RelocRun *run, const ElfReloc *reloc);
+    // Before binding, and after each layout: for symbols that the ABI has the linker provide.
+    void (*define_symbols)(Link *link);
+    void (*place_symbols)(Link *link);
     // After the scan, once flags and attributes are merged.
     void (*prepare)(Link *link);
     // Once sections have addresses. Returns whether it changed any sizes, and so must be asked again.
@@ -98,6 +108,11 @@ struct Target {
     // Called before layout and after it, and must list the same tags.
     void (*list_dynamic_tags)(const Link *link, DynamicTagWriter put, void *context);
 };
+
+static inline const char *got_symbol_name(const Target *target)
+{
+    return target->got.symbol ? target->got.symbol : "_GLOBAL_OFFSET_TABLE_";
+}
 
 static inline bool separates_code(const Options *options, const Target *target)
 {

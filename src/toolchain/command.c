@@ -237,7 +237,10 @@ const char *command_for_linker(const Job *job, const System *system, TextList *w
     Builder builder = {job, job->arena, .system = system};
     bool is_hosted = system->platform.libc != LIBC_NONE && !is_kind(&builder, VELD_OUTPUT_RELOCATABLE);
     bool has_startup = is_hosted && !has_flag(&builder, VELD_TOOLCHAIN_NO_CRT);
-    ADD(&builder, "-m", system->platform.architecture->emulation);
+    // Arm's exception tables differ on bare metal.
+    const char *emulation = system->platform.architecture->emulation;
+    ADD(&builder, "-m",
+        system->platform.libc == LIBC_NONE && starts_with(emulation, "armelf") ? "armelf" : emulation);
     if (system->root[0])
         ADD(&builder, arena_format(job->arena, "--sysroot=%s", system->root));
     add_stage_options(&builder);

@@ -12,8 +12,7 @@ void report_incompatible(Link *link, const InputFile *file, const InputFile *oth
                file_display_name(link->arena, other), what);
 }
 
-// An object that objcopy made from data has no flags, and suits any ABI.
-static bool has_code(const InputFile *file)
+bool file_has_code(const InputFile *file)
 {
     for (uint32_t i = 0; i < file->section_count; i++)
         if ((file->sections[i].flags & SHF_EXECINSTR) && file->sections[i].size)
@@ -28,7 +27,7 @@ static void merge_flags(Link *link, const FlagRules *rules)
     for (uint32_t i = 0; i < link->objects.count + link->libraries.count; i++) {
         const InputFile *file =
             i < link->objects.count ? link->objects.items[i] : link->libraries.items[i - link->objects.count];
-        if (file->kind == FILE_INTERNAL || (!file->elf_flags && !has_code(file)))
+        if (file->kind == FILE_INTERNAL || (!file->elf_flags && !file_has_code(file)))
             continue;
         if (file->kind == FILE_OBJECT)
             merged |= file->elf_flags & rules->of_any;
@@ -40,7 +39,7 @@ static void merge_flags(Link *link, const FlagRules *rules)
             if (!leaders[j]) {
                 leaders[j] = file;
                 merged |= own;
-            } else if (own != (merged & agreed->mask) && has_code(file)) {
+            } else if (own != (merged & agreed->mask) && file_has_code(file)) {
                 report_incompatible(link, file, leaders[j], agreed->meaning);
             }
         }
@@ -101,16 +100,13 @@ bool has_estimate(const Link *link, const InputFile *file, uint32_t index)
     return !section || section->kind != SECTION_MERGE;
 }
 
-InputSection *new_made_section(Link *link, const InputSection *neighbour, uint8_t alignment_log2)
+InputSection *new_made_section(Link *link, SyntheticKind kind, const InputSection *neighbour)
 {
-    InputSection *section = NEW(link->arena, InputSection);
-    *section = (InputSection){.file = link->internal->id,
-                              .rule = neighbour->rule,
-                              .output = neighbour->output,
-                              .flags = neighbour->flags & (SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR),
-                              .alignment_log2 = alignment_log2,
-                              .kind = SECTION_SYNTHETIC,
-                              .state = SECTION_LIVE};
+    InputSection *section =
+        memcpy(NEW(link->arena, InputSection), link_synthetic(link, kind), sizeof *section);
+    section->rule = neighbour->rule;
+    section->output = neighbour->output;
+    section->state = SECTION_LIVE;
     return section;
 }
 

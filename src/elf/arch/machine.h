@@ -37,9 +37,11 @@ ALWAYS_INLINE bool call_destination(const Link *link, Referent referent, int64_t
     return referent.flags & (NEEDS_PLT | IS_DEFINED);
 }
 
-// A new code or data section of the linker's own, for layout_open_rule(). It is as yet in no list.
-InputSection *new_made_section(Link *link, const InputSection *neighbour, uint8_t alignment_log2);
+// A new section like a synthetic one, for layout_open_rule(). It is as yet in no list.
+InputSection *new_made_section(Link *link, SyntheticKind kind, const InputSection *neighbour);
 
+// An object that objcopy made from data has none, and no flags, and suits any ABI.
+bool file_has_code(const InputFile *file);
 // Reports that two files disagree on `what`.
 void report_incompatible(Link *link, const InputFile *file, const InputFile *other, const char *what);
 

@@ -1,7 +1,9 @@
 // The list of architectures.
 #include "elf/arch/targets.h"
 
-static const Target *const targets[] = {&target_x86_64, &target_i386, &target_aarch64};
+static const Target *const targets[] = {
+    &target_x86_64, &target_i386,        &target_aarch64, &target_arm,     &target_riscv64, &target_riscv32,
+    &target_s390x,  &target_loongarch64, &target_ppc64le, &target_ppc64be, &target_m68k};
 
 // Other values of -m, which choose only a default search path or script in GNU ld.
 static const struct {

@@ -210,7 +210,7 @@ static ThunkPool *add_pool(Link *link, const InputSection *caller, uint64_t offs
     if (distance_between(start, place) + REACH_MARGIN >= reach)
         return NULL;
 
-    InputSection *section = new_made_section(link, caller, 2);
+    InputSection *section = new_made_section(link, SYNTHETIC_THUNKS, caller);
     section->offset = start;
     VEC_PUSH(link->arena, members, NULL);
     memmove(members->items + position + 1, members->items + position,

@@ -2,6 +2,7 @@
 
 #include "base/reader.h"
 #include "elf/input/shared.h"
+#include "elf/target.h"
 
 enum { DYNAMIC = 1, NAMES, SYMBOLS, VERSIONS, DEFINITIONS, NEEDS, GNU_HASH, SYSV_HASH, HEADER_COUNT };
 
@@ -54,8 +55,9 @@ static uint64_t count_symbols(const Link *link, const InputFile *file, const Elf
     if (headers[GNU_HASH].type)
         return count_by_gnu_hash(link, contents_of(link, file, &headers[GNU_HASH]));
     Reader reader = contents_of(link, file, &headers[SYSV_HASH]);
-    reader_skip(&reader, 4);
-    return read_uint(&reader, 4);
+    unsigned entry_size = link->target->has_wide_hash_table ? 8 : 4;
+    reader_skip(&reader, entry_size);
+    return read_uint(&reader, entry_size);
 }
 
 bool headers_from_segments(const Link *link, Worker *worker, InputFile *file)

@@ -228,7 +228,8 @@ static void cover_sections(PlannedSegment *segment)
         const PlannedSection *section = *entry;
         uint64_t size = header->type == PT_TLS ? reserved_size(section) : section->output.size;
         uint64_t end = section->output.address + size - first->address;
-        header->memory_size = max_u64(header->memory_size, end);
+        if (is_allocated(section))
+            header->memory_size = max_u64(header->memory_size, end);
         if (has_contents(section))
             header->file_size = max_u64(header->file_size, end);
     }

@@ -122,7 +122,7 @@ struct ScriptSymbol {
 
     // What can be told before layout, and the same from the round before.
     bool is_defined_so_far, is_absolute, was_absolute;
-    uint8_t type, former_type;
+    uint8_t type, former_type, other;
 
     // The definition in an object that the script's replaces, which `x = x + 1` starts from.
     bool replaces_definition;

@@ -217,6 +217,7 @@ static void learn_from_object(Link *link, ScriptSymbol *symbol)
         return;
     }
     symbol->type = (uint8_t)elf_symbol_type(definition);
+    symbol->other = definition->other & 0xfc;
     if (!symbol->is_assigned) {
         if (symbol->is_used)
             symbol_keep(link, symbol->id);
@@ -289,6 +290,7 @@ static void describe_assignment(Link *link, const Step *step, const PlannedSecti
     ScriptSymbol *symbol = step->symbol;
     bool counts_from_section = section && value->kind != EXPR_ABSOLUTE;
     symbol->is_absolute = !counts_from_section && base_count(link, value) != 1;
+    symbol->other = value->kind == EXPR_SYMBOL ? find_script_symbol(link, value->name)->other : 0;
     symbol->type = value->kind == EXPR_SYMBOL ? find_script_symbol(link, value->name)->type : STT_NOTYPE;
     symbol->is_defined_so_far = true;
     if (!symbol->record)
@@ -296,6 +298,7 @@ static void describe_assignment(Link *link, const Step *step, const PlannedSecti
     symbol->record->hidden |= step->statement->assignment.hidden;
     symbol->record->absolute = symbol->is_absolute;
     symbol->record->type = symbol->type;
+    symbol->record->other = symbol->other;
 }
 
 // Relocations are scanned before layout, so whether a symbol moves with the image is told from the form of

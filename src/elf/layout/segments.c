@@ -254,9 +254,10 @@ static void plan_thread_storage(Link *link)
 
 static void plan_target_index(Link *link)
 {
-    VEC_EACH (section, &link->layout->by_load_address) {
-        if (link->target->index_segment_type &&
-            (*section)->output.type == link->target->indexed_section_type) {
+    if (!link->target->index_segment_type)
+        return;
+    VEC_EACH (section, &link->layout->sections) {
+        if ((*section)->is_kept && (*section)->output.type == link->target->indexed_section_type) {
             add_section(link, add_segment(link, link->target->index_segment_type), *section);
             return;
         }

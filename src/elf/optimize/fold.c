@@ -62,7 +62,7 @@ static bool may_fold(const Folder *folder, const InputSection *section, bool is_
     }
     // Only the unwinder sees an exception table's address.
     if (is_significant && output)
-        return !is_writable && same_text(output, ".gcc_except_table");
+        return !is_writable && (same_text(output, ".gcc_except_table") || same_text(output, ".ARM.extab"));
     const char *name = section_name(link, section);
     if (has_stem(name, ".gcc_except_table") || has_stem(name, ".ARM.extab"))
         return !is_writable;

@@ -4,6 +4,7 @@
 #include "elf/input/inputs.h"
 #include "elf/optimize/fold.h"
 #include "elf/resolve/symbols.h"
+#include "elf/target.h"
 
 #include <ctype.h>
 
@@ -48,6 +49,12 @@ NamedSymbol *name_symbol(Arena *arena, NamedSymbols *symbols, const char *name, 
     return *known;
 }
 
+InputSection *section_to_order(const Link *link, InputSection *section, const ElfSymbol *symbol)
+{
+    return symbol && link->target->code_section ? link->target->code_section(link, section, symbol->value)
+                                                : section;
+}
+
 static void add_section(Link *link, NamedSymbol *symbol, InputSection *section)
 {
     section = section ? surviving_section(link, section) : NULL;
@@ -63,10 +70,12 @@ static void find_global(Link *link, NamedSymbol *symbol)
     if (!id)
         return;
     uint32_t flags = link->bindings[id].flags;
+    const InputFile *file;
     if (symbol_linker_record(link, id))
         symbol->obstacle = "synthetic";
     else if (flags & (IS_DEFINED | IS_DISCARDED))
-        add_section(link, symbol, link->defining_sections[id]);
+        add_section(link, symbol,
+                    section_to_order(link, link->defining_sections[id], symbol_definition(link, id, &file)));
     else
         symbol->obstacle = flags & IS_IMPORTED ? "shared" : "undefined";
 }
@@ -95,8 +104,10 @@ static void find_locals(void *context, Worker *worker, uint32_t position)
         const char *name = file_symbol_name(file, i);
         NamedSymbol *symbol = name_map_get(&search->symbols->by_name, name, strlen(name));
         if (symbol)
-            VEC_PUSH(&worker->arena, &search->found[position],
-                     (FoundLocal){symbol, symbol_section(search->link, file, i)});
+            VEC_PUSH(
+                &worker->arena, &search->found[position],
+                (FoundLocal){symbol, section_to_order(search->link, symbol_section(search->link, file, i),
+                                                      &file->symbols[i])});
     }
 }
 

@@ -33,3 +33,6 @@ typedef struct {
 NamedSymbol *name_symbol(Arena *arena, NamedSymbols *symbols, const char *name, uint32_t line);
 // Fills in `sections`, and warns of the names that get none.
 void find_named_symbols(Link *link, NamedSymbols *symbols, const char *path);
+
+// What is ordered for a symbol in `section`: a function's code, not its descriptor. Either may be null.
+InputSection *section_to_order(const Link *link, InputSection *section, const ElfSymbol *symbol);

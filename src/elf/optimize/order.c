@@ -247,9 +247,13 @@ static void write_symbol_order(const Orderer *orderer, const char *path)
     TextBuffer *texts = NEW_ARRAY(link->arena, TextBuffer, orderer->listed.count);
     VEC_EACH (file, &link->objects) {
         for (uint32_t i = 1; (*file)->kind == FILE_OBJECT && i < (*file)->symbol_count; i++) {
-            const InputSection *section = symbol_section(link, *file, i);
+            const InputSection *section =
+                section_to_order(link, symbol_section(link, *file, i), &(*file)->symbols[i]);
             uint32_t rank = section ? *rank_of(link, section) : 0;
-            if (rank && rank < UNRANKED && elf_symbol_type(&(*file)->symbols[i]) != STT_SECTION)
+            bool is_mapping_symbol =
+                rank && file_symbol_name(*file, i)[0] == '$' && i < (*file)->first_global;
+            if (rank && rank < UNRANKED && elf_symbol_type(&(*file)->symbols[i]) != STT_SECTION &&
+                !is_mapping_symbol)
                 text_format(link->arena, &texts[rank - 1], "%s\n", file_symbol_name(*file, i));
         }
     }

@@ -155,7 +155,7 @@ static void write_tables(Relink *relink, const DynamicSymbols *table)
         write_gnu_hash(link, bytes);
         finish_table(relink, SYNTHETIC_GNU_HASH, bytes);
     }
-    if ((bytes = renew_table(relink, SYNTHETIC_SYSV_HASH, sysv_hash_size(table)))) {
+    if ((bytes = renew_table(relink, SYNTHETIC_SYSV_HASH, sysv_hash_size(link, table)))) {
         write_sysv_table(relink, table, (uint32_t *)(void *)bytes);
         finish_table(relink, SYNTHETIC_SYSV_HASH, bytes);
     }

@@ -285,20 +285,24 @@ ALWAYS_INLINE void apply_unloaded_run(const RelocModel *model, const Link *link,
     }
 }
 
-// Defines an architecture's RelocHooks from its RelocModel, and the hooks' other members.
-#define DEFINE_RELOC_HOOKS(hooks, model, ...)                                                                \
-    static void scan_hook(const Link *link, Worker *worker, const RelocRun *run)                             \
+// Defines PREFIX_scan, PREFIX_apply and PREFIX_apply_unloaded for a RelocModel.
+#define DEFINE_RELOC_LOOPS(prefix, model)                                                                    \
+    static void prefix##_scan(const Link *link, Worker *worker, const RelocRun *run)                         \
     {                                                                                                        \
         scan_run(&(model), link, worker, run);                                                               \
     }                                                                                                        \
-    static void apply_hook(const Link *link, Worker *worker, const RelocRun *run)                            \
+    static void prefix##_apply(const Link *link, Worker *worker, const RelocRun *run)                        \
     {                                                                                                        \
         apply_run(&(model), link, worker, run);                                                              \
     }                                                                                                        \
-    static void apply_unloaded_hook(const Link *link, Worker *worker, const RelocRun *run,                   \
-                                    uint64_t dead_value)                                                     \
+    static void prefix##_apply_unloaded(const Link *link, Worker *worker, const RelocRun *run,               \
+                                        uint64_t dead_value)                                                 \
     {                                                                                                        \
         apply_unloaded_run(&(model), link, worker, run, dead_value);                                         \
-    }                                                                                                        \
+    }
+
+// Defines an architecture's RelocHooks from its RelocModel, and the hooks' other members.
+#define DEFINE_RELOC_HOOKS(hooks, model, ...)                                                                \
+    DEFINE_RELOC_LOOPS(hooks, model)                                                                         \
     const RelocHooks hooks = {                                                                               \
-        .scan = scan_hook, .apply = apply_hook, .apply_unloaded = apply_unloaded_hook, __VA_ARGS__}
+        .scan = hooks##_scan, .apply = hooks##_apply, .apply_unloaded = hooks##_apply_unloaded, __VA_ARGS__}

@@ -36,12 +36,19 @@ ALWAYS_INLINE AddressAction address_action(const Link *link, const RelocSpec *sp
     // Position-dependent code has no room for an address that only the loader might find.
     if (!link->is_pic && !(flags & IS_IMPORTED))
         return ACTION_STATIC;
-    bool plt_is_callable = !link->is_pic || !link->target->pic_plt_needs_register;
+    bool plt_is_callable =
+        (!link->is_pic || !link->target->pic_plt_needs_register) && !link->target->has_descriptors;
     bool can_stand_in = link->options->kind != OUTPUT_SHARED && (flags & IS_IMPORTED) &&
                         (flags & IS_FUNCTION ? plt_is_callable : link->options->copy_relocs);
     if (can_stand_in && (is_relative || !link->is_pic))
         return ACTION_STAND_IN;
     return is_pointer ? ACTION_SYMBOLIC : ACTION_IMPOSSIBLE;
+}
+
+// Whether a relocation is a pointer to the GOT itself, which the loader must move.
+ALWAYS_INLINE bool is_moving_got_address(const Link *link, const RelocSpec *spec)
+{
+    return spec->term == TERM_GOT && spec->base == BASE_NONE && link->is_pic;
 }
 
 // Whether code that loads the symbol's address from the GOT may compute it instead.

@@ -119,6 +119,8 @@ ALWAYS_INLINE uint32_t scan_one(const RelocModel *model, const ScanStep *step, c
         set_once(&link->scanner->may_need_thunks);
     if (spec->base == BASE_GOT || spec->term == TERM_GOT || (model->fields && spec->base == BASE_GOT_PAGE))
         set_once(&link->scanner->needs_got_base);
+    if (model->fields && is_moving_got_address(link, spec))
+        counts->relative++;
     if (spec->term >= TERM_THREAD_OFFSET)
         return scan_tls(model, step, spec);
     if (UNLIKELY(step->flags & IS_TLS) && spec->term != TERM_NONE && spec->term != TERM_SIZE)

@@ -72,6 +72,11 @@ static uint64_t put_frames(const Link *link, RecordWriter *writer, const InputSe
             continue;
         // The first relocation means this file's own copy of the function, whoever wins its name.
         RelocRun run = placed_frame_record(link, file, &fde->record);
+        // Where code may shrink, other linkers follow it only by its labels.
+        if (link->target->shrink && run.relocs->symbol < file->first_global) {
+            put_run(writer, &run);
+            continue;
+        }
         put_record(writer, &(ElfReloc){.offset = run.address + (run.relocs->offset - run.start),
                                        .type = run.relocs->type,
                                        .symbol = section_symbol_number(link, fde->function->output),

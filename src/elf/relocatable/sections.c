@@ -65,7 +65,9 @@ static PlannedSection *home_of_likeness(Housing *housing, const InputSection *se
     TextBuffer *key = &housing->key;
     key->count = 0;
     text_append(link->arena, key, &likeness, sizeof likeness);
-    text_append(link->arena, key, name, strlen(name));
+    // Arm's unwind index is sorted by section, so each section of code must have just one.
+    if (!linked || header.type != link->target->indexed_section_type)
+        text_append(link->arena, key, name, strlen(name));
     PlannedSection *home = name_map_get(&housing->homes, key->items, key->count);
     if (!home) {
         home = new_home(link, name);

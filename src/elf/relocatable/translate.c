@@ -1,7 +1,7 @@
 // What a kept relocation refers to, in the output's terms.
 #include "elf/relocatable/kept.h"
 
-#include "elf/reloc/referent.h"
+#include "elf/arch/shrink.h"
 
 static void count_from_section(const Link *link, const InputSection *section, const ElfSymbol *symbol,
                                ElfReloc *reloc)
@@ -11,7 +11,9 @@ static void count_from_section(const Link *link, const InputSection *section, co
     uint64_t selector = elf_symbol_type(symbol) == STT_SECTION ? addend : 0;
     uint64_t address = address_in_section(link, section, symbol->value + selector) - selector;
     reloc->symbol = section_symbol_number(link, section->output);
-    reloc->addend = (int64_t)(address + addend - link->outputs.items[section->output]->address);
+    // An alignment's addend is no offset.
+    if (!link->target->shrink || reloc->type != link->target->shrink->align_type)
+        reloc->addend = (int64_t)(address + addend - link->outputs.items[section->output]->address);
 }
 
 bool translate_reference(const Link *link, const InputFile *file, ElfReloc *reloc)

@@ -104,6 +104,8 @@ static void find_definitions(const Link *link, Arena *arena, const InputFile *fi
                              section->kind == SECTION_COMMON ? 0 : file->symbols[owned->index].value};
         if (section->kind == SECTION_MERGE)
             place = merged_place(link, section, place.offset);
+        if (link->target->machine == EM_ARM && elf_symbol_type(&file->symbols[owned->index]) == STT_FUNC)
+            place.offset &= ~(uint64_t)1; // the mark of Thumb code
         VEC_PUSH(arena, &found->labels,
                  (Label){place_address(link, place), (uint32_t)(section - file->sections), owned->id});
     }
@@ -152,6 +154,9 @@ static void find_labels(void *context, Worker *worker, uint32_t index)
 static void put_labels(Printer *out, const FileLabels *by_file, const InputSection *section)
 {
     const Link *link = out->map->link;
+    if (section->kind == SECTION_SYNTHETIC &&
+        section != link_synthetic(link, section->detail)) // thunks and their like
+        return;
     const FileLabels *found = &by_file[section->file];
     const uint32_t *start = found->starts + (section - link->files[section->file]->sections);
     for (uint32_t i = start[0]; i < start[1]; i++) {

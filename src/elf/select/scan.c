@@ -104,8 +104,10 @@ void note_text_relocation(const Link *link, Worker *worker, const RelocRun *run,
 void note_discarded_target(const Link *link, Worker *worker, const RelocRun *run, const ElfReloc *reloc)
 {
     // Compilers put the exception tables of all functions in one section, COMDAT ones included.
-    if (reloc->type && run->section->kind != SECTION_EH_FRAME &&
-        !starts_with(section_name(link, run->section), ".gcc_except_table"))
+    // So too with PowerPC's address constants and function descriptors.
+    const char *name = section_name(link, run->section);
+    if (reloc->type && run->section->kind != SECTION_EH_FRAME && !starts_with(name, ".gcc_except_table") &&
+        !same_text(name, ".toc") && !same_text(name, ".opd"))
         report_reloc(link, worker, run, reloc, "refers to a discarded section");
 }
 

@@ -22,7 +22,7 @@ ALWAYS_INLINE AddressAction action_for(const Link *link, const InputFile *file, 
     const RelocSpec *spec = reloc_spec(link->target->relocs, reloc->type);
     if (spec->term != TERM_SYMBOL || (spec->base != BASE_NONE && !link->target->dynamic.distance) ||
         reloc->symbol >= file->symbol_count)
-        return ACTION_STATIC;
+        return UNLIKELY(is_moving_got_address(link, spec)) ? ACTION_RELATIVE : ACTION_STATIC;
     uint32_t flags =
         reloc->symbol >= file->first_global
             ? RELAXED(link->bindings[file_global(file, reloc->symbol)].flags)
@@ -44,7 +44,11 @@ ALWAYS_INLINE void walk_section(const Link *link, Worker *worker, const InputSec
     for (const ElfReloc *reloc = relocs; reloc < relocs + section->reloc_count; reloc++) {
         AddressAction action = action_for(link, file, section, reloc);
         uint64_t offset = last_word ? last_word - reloc->offset : reloc->offset;
-        if (action == ACTION_RELATIVE)
+        if (action == ACTION_RELATIVE && UNLIKELY(link->target->has_descriptors) &&
+            reloc_spec(link->target->relocs, reloc->type)->term == TERM_GOT)
+            visit(context, offset, link->target->dynamic.relative, 0,
+                  got_origin(link) + (uint64_t)reloc->addend);
+        else if (action == ACTION_RELATIVE)
             visit(context, offset, link->target->dynamic.relative, 0,
                   find_referent(link, file, reloc->symbol, reloc->addend).address + (uint64_t)reloc->addend);
         else if (action == ACTION_SYMBOLIC)

@@ -64,9 +64,14 @@ uint32_t sysv_bucket_count(const DynamicSymbols *table)
     return table->count / 2 | 1;
 }
 
-uint64_t sysv_hash_size(const DynamicSymbols *table)
+static unsigned sysv_entry_size(const Link *link)
 {
-    return 4 * (2 + (uint64_t)sysv_bucket_count(table) + table->count);
+    return link->target->has_wide_hash_table ? 8 : 4;
+}
+
+uint64_t sysv_hash_size(const Link *link, const DynamicSymbols *table)
+{
+    return sysv_entry_size(link) * (2 + (uint64_t)sysv_bucket_count(table) + table->count);
 }
 
 uint64_t gnu_hash_size(const Link *link, const DynamicSymbols *table)
@@ -101,7 +106,7 @@ void size_dynamic_symbols(Link *link)
     if (link->options->gnu_hash)
         synthetic_use(link, SYNTHETIC_GNU_HASH, gnu_hash_size(link, table), NULL);
     if (link->options->sysv_hash)
-        synthetic_use(link, SYNTHETIC_SYSV_HASH, sysv_hash_size(table), NULL);
+        synthetic_use(link, SYNTHETIC_SYSV_HASH, sysv_hash_size(link, table), NULL);
 }
 
 static uint16_t version_of(const Link *link, const InputFile *file, const OwnedSymbol *owned, uint32_t flags)
@@ -125,7 +130,7 @@ static ElfSymbol dynamic_entry(const Link *link, const InputFile *file, const Ow
         symbol.entry.info = elf_symbol_info(elf_symbol_binding(&symbol.entry), STT_FUNC);
         symbol.entry.section =
             (uint16_t)min_u64(synthetic_output_index(link, plt_section_of(link, slots)), SHN_LORESERVE - 1);
-        symbol.entry.value = slots->plt_address;
+        symbol.entry.value = slots->binding->address;
         symbol.entry.size = 0;
     }
     // The loader only asks whether there is a section, so .dynsym needs no table of large indices.
@@ -243,10 +248,12 @@ void write_sysv_hash(const Link *link, uint8_t *to)
 {
     const DynamicSymbols *table = link->tables->dynamic_symbols;
     uint32_t bucket_count = sysv_bucket_count(table);
-    uint8_t *buckets = to + 8, *chains = buckets + 4 * (size_t)bucket_count;
+    unsigned size = sysv_entry_size(link);
+    bool big_endian = link->form.big_endian;
+    uint8_t *buckets = to + 2 * (size_t)size, *chains = buckets + size * (size_t)bucket_count;
     memset(to, 0, link_synthetic(link, SYNTHETIC_SYSV_HASH)->size);
-    put_32(link, to, 0, bucket_count);
-    put_32(link, to, 1, table->count);
+    store_uint(to, bucket_count, size, big_endian);
+    store_uint(to + size, table->count, size, big_endian);
     VEC_EACH (place, &link->tables->files) {
         const InputFile *file = *place;
         for (uint32_t i = 0; i < file->owned_count; i++) {
@@ -254,8 +261,9 @@ void write_sysv_hash(const Link *link, uint8_t *to)
             if (!index)
                 continue;
             size_t bucket = sysv_hash(dynamic_name(link, file, &file->owned[i])) % bucket_count;
-            memcpy(chains + 4 * index, buckets + 4 * bucket, 4);
-            put_32(link, buckets, bucket, index);
+            store_uint(chains + size * index, load_uint(buckets + size * bucket, size, big_endian), size,
+                       big_endian);
+            store_uint(buckets + size * bucket, index, size, big_endian);
         }
     }
 }

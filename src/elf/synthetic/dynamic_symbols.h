@@ -53,7 +53,7 @@ uint32_t dynamic_string(Link *link, const char *text);
 void allot_dynamic_symbols(Link *link);
 void size_dynamic_symbols(Link *link);
 uint32_t sysv_bucket_count(const DynamicSymbols *table);
-uint64_t sysv_hash_size(const DynamicSymbols *table);
+uint64_t sysv_hash_size(const Link *link, const DynamicSymbols *table);
 uint64_t gnu_hash_size(const Link *link, const DynamicSymbols *table);
 
 // After layout: the first for each file, from any thread, and then the second.

@@ -21,10 +21,10 @@ typedef struct {
 
 static GotRelocGroup group_of(const DynamicRelocTypes *types, uint32_t type)
 {
-    return type == types->relative    ? GOT_RELOCS_RELATIVE
-           : type == types->plt_entry ? GOT_RELOCS_LAZY
-           : type == types->irelative ? GOT_RELOCS_IFUNC
-                                      : GOT_RELOCS_SYMBOLIC;
+    return type == types->relative                                           ? GOT_RELOCS_RELATIVE
+           : type == types->plt_entry                                        ? GOT_RELOCS_LAZY
+           : type == types->irelative || type == types->descriptor_irelative ? GOT_RELOCS_IFUNC
+                                                                             : GOT_RELOCS_SYMBOLIC;
 }
 
 static void visit(Walk *walk, GotWord word)
@@ -34,6 +34,8 @@ static void visit(Walk *walk, GotWord word)
         word.names_own_ifunc ? GOT_RELOCS_OWN_IFUNC : group_of(&link->target->dynamic, word.type);
     if (group == GOT_RELOCS_RELATIVE && link->options->pack_relative_relocs)
         group = GOT_RELOCS_PACKED;
+    if (group == GOT_RELOCS_IFUNC && link->target->got.ifuncs_are_eager && link->is_dynamic)
+        group = GOT_RELOCS_OWN_IFUNC;
     if (walk->packed_offsets && group == GOT_RELOCS_PACKED)
         *walk->packed_offsets++ = word.offset;
     if (walk->contents && word.section == walk->contents_of &&
@@ -132,7 +134,10 @@ static void walk_words(Walk *walk)
                                   walk->contents || walk->visitor ? plt_lazy_address(link, slots) : 0,
                                   types->plt_entry, slots->id, .branch = plt_marked_branch(link, slots)});
         if (slots->plt_kind == PLT_IFUNC)
-            visit(walk, (GotWord){SYNTHETIC_GOT_PLT, got_plt, slots->resolver, types->irelative, 0});
+            visit(walk,
+                  (GotWord){SYNTHETIC_GOT_PLT, got_plt, slots->resolver,
+                            link->target->has_descriptors ? types->descriptor_irelative : types->irelative,
+                            0});
         if (slots->is_first_alias)
             visit(walk, (GotWord){slots->copy_section, slots->copy_offset, 0, types->copy, slots->id});
     }
@@ -165,6 +170,8 @@ void write_got(const Link *link, SyntheticKind kind, uint8_t *to)
 {
     memset(to, 0, link_synthetic(link, kind)->size);
     if (kind == (link->target->got.counts_from_got ? SYNTHETIC_GOT : SYNTHETIC_GOT_PLT))
-        elf_encode_word(link->form, synthetic_address(link, SYNTHETIC_DYNAMIC), to);
+        elf_encode_word(
+            link->form,
+            link->target->got.bias ? got_origin(link) : synthetic_address(link, SYNTHETIC_DYNAMIC), to);
     walk_words(&(Walk){link, .contents = to, .contents_of = kind});
 }

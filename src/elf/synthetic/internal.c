@@ -46,6 +46,9 @@ static const struct {
     [SYNTHETIC_COPIES] = {".dynbss", SHT_NOBITS, AW, 1, 0},
     [SYNTHETIC_COMMENT] = {".comment", SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1, 1},
     [SYNTHETIC_ATTRIBUTES] = {"", SHT_PROGBITS, 0, 1, 0},
+    [SYNTHETIC_THUNKS] = {".text.thunks", SHT_PROGBITS, AX, 4, 0},
+    [SYNTHETIC_UNWIND_STOP] = {".ARM.exidx", SHT_PROGBITS, A, 4, 0},
+    [SYNTHETIC_ROUTINES] = {".text", SHT_PROGBITS, AX, 4, 0},
 };
 
 static unsigned size_for_class(const Link *link, unsigned size)
@@ -83,6 +86,11 @@ static ElfSection make_header(Link *link, SyntheticKind kind, TextBuffer *names)
         header.type = SHT_ANDROID_RELR;
     if (kind == SYNTHETIC_DYNAMIC && link->options->read_only_dynamic)
         header.flags = SHF_ALLOC;
+    if (header.type == SHT_HASH && link->target->has_wide_hash_table)
+        header.entry_size = 8;
+    if (kind == SYNTHETIC_PLT || kind == SYNTHETIC_PLT_SEC)
+        header.entry_size =
+            link->target->relocs->fields ? 0 : header.entry_size; // only x86's are all one size
     const AttributeScheme *scheme = link->target->attributes;
     if (kind == SYNTHETIC_ATTRIBUTES && scheme) {
         header.type = scheme->section_type;
@@ -172,6 +180,11 @@ static LinkerSymbol *provide(Link *link, const char *name, bool hidden)
     return symbol;
 }
 
+LinkerSymbol *provide_standard_symbol(Link *link, const char *name)
+{
+    return provide(link, name, true);
+}
+
 static void provide_bound(Link *link, const char *prefix, const char *section)
 {
     uint8_t visibility = link->options->start_stop_visibility;
@@ -188,7 +201,9 @@ void define_standard_symbols(Link *link)
     provide(link, "__ehdr_start", true);
     provide(link, "__executable_start", true);
     provide(link, "__dso_handle", true);
-    provide(link, "_GLOBAL_OFFSET_TABLE_", true);
+    provide(link, got_symbol_name(link->target), true);
+    if (link->target->define_symbols)
+        link->target->define_symbols(link);
     if (link->is_dynamic)
         provide(link, "_DYNAMIC", true);
     if (link->options->eh_frame_hdr)
@@ -265,10 +280,12 @@ void place_standard_symbols(Link *link)
         symbol->address = link->image_base;
         if (record->facts & FACT_BOUNDS_SECTION) {
             place_bound(link, symbol, name);
-        } else if (same_text(name, "_GLOBAL_OFFSET_TABLE_")) {
+        } else if (same_text(name, got_symbol_name(link->target))) {
             place_at_synthetic(link, symbol, SYNTHETIC_GOT);
             if (!link->target->got.counts_from_got)
                 place_at_synthetic(link, symbol, SYNTHETIC_GOT_PLT);
+            if (link->target->got.bias)
+                symbol->address = link->outputs.items[symbol->output]->address + link->target->got.bias;
         } else if (same_text(name, "_DYNAMIC")) {
             place_at_synthetic(link, symbol, SYNTHETIC_DYNAMIC);
         } else if (same_text(name, "__GNU_EH_FRAME_HDR")) {
@@ -281,4 +298,6 @@ void place_standard_symbols(Link *link)
                                   : link->target->thread_pointer(link);
         }
     }
+    if (link->target->place_symbols)
+        link->target->place_symbols(link);
 }

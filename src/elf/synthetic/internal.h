@@ -23,6 +23,8 @@ uint32_t synthetic_output_index(const Link *link, SyntheticKind kind);
 
 // Before binding: defines those of _DYNAMIC, __start_NAME and their kin that something refers to.
 void define_standard_symbols(Link *link);
+// For Target.define_symbols: defines a hidden symbol if an object needs it. Null if none does.
+LinkerSymbol *provide_standard_symbol(Link *link, const char *name);
 // After layout: gives them their values.
 void place_standard_symbols(Link *link);
 // Whether it has the form of a name that define_standard_symbols() may define.

@@ -21,6 +21,7 @@ struct PltHooks {
     uint8_t unaided_jump_size; // a multiple of both
     uint8_t lazy_offset;       // where an entry without a landing pad goes on while its slot is unresolved
     bool lazy_slots_lead_to_header;
+    bool is_always_split; // as if there were landing pads
     bool (*write_header)(const Link *link, const PltStub *stub);
     bool (*write_lazy_entry)(const Link *link, const PltStub *stub);
     bool (*write_jump)(const Link *link, const PltStub *stub);

@@ -172,22 +172,24 @@ void assign_slots(Link *link)
     table->got_count = shape->header_words;
     table->has_landing_pads = link->tables->x86_features & GNU_PROPERTY_X86_FEATURE_1_IBT;
     choose_plt(link);
+    table->has_landing_pads |= link->target->plt->is_always_split;
     VEC_PUSH(link->arena, &table->symbols, (Slots){NEW(link->arena, Binding)});
     if (link->scanner->needs_tls_module)
         table->tls_module = take(&table->got_count, 2);
     VEC_EACH (file, &link->tables->files)
         assign_file_slots(link, *file);
 
+    uint32_t slot_words = link->target->has_descriptors ? 3 : 1;
     // The loader finds a lazy slot's relocation by the slot's position, so those come first.
-    table->got_plt_count = shape->plt_header_words + table->lazy_count;
+    table->got_plt_count = shape->plt_header_words + slot_words * table->lazy_count;
     bool has_ifuncs = false;
     VEC_EACH (slots, &table->symbols) {
         has_ifuncs |= (slots->binding->flags & IS_IFUNC) != 0;
-        slots->got_plt = slots->plt_kind == PLT_IFUNC ? take(&table->got_plt_count, 1)
-                                                      : shape->plt_header_words + slots->plt;
+        slots->got_plt = slots->plt_kind == PLT_IFUNC ? take(&table->got_plt_count, slot_words)
+                                                      : shape->plt_header_words + slot_words * slots->plt;
     }
 
-    bool names_got = link->bindings[symbol_find(link, "_GLOBAL_OFFSET_TABLE_")].flags & WAS_REACHED;
+    bool names_got = link->bindings[symbol_find(link, got_symbol_name(link->target))].flags & WAS_REACHED;
     bool uses_origin = names_got || link->scanner->needs_got_base;
     if (table->got_count > shape->header_words || (uses_origin && shape->counts_from_got))
         synthetic_require(link, SYNTHETIC_GOT, (uint64_t)table->got_count * table->word_size, NULL);
@@ -206,6 +208,10 @@ void place_slot_tables(Link *link)
     table->got_base = synthetic_is_live(link, SYNTHETIC_GOT_PLT) ? synthetic_address(link, SYNTHETIC_GOT_PLT)
                       : synthetic_is_live(link, SYNTHETIC_GOT)   ? table->got_address
                                                                  : link->image_base;
+    uint64_t bias = link->target->got.bias;
+    table->got_pointer =
+        bias ? link->outputs.items[synthetic_output_index(link, SYNTHETIC_GOT)]->address + bias
+             : table->got_address;
     table->thread_pointer = link->target->thread_pointer(link);
 }
 
@@ -217,7 +223,9 @@ static void place_slots(const Link *link, Slots *slots)
     if (slots->plt_kind != PLT_NONE)
         slots->plt_address = plt_entry_address(link, slots);
     if (flags & NEEDS_CANONICAL_PLT)
-        binding->address = slots->plt_address;
+        binding->address = link->target->has_descriptors
+                               ? link->slots->got_base + (uint64_t)slots->got_plt * link->slots->word_size
+                               : slots->plt_address;
     else if (flags & NEEDS_COPY)
         binding->address = synthetic_address(link, slots->copy_section) + slots->copy_offset;
 }

@@ -38,6 +38,7 @@ struct SlotTable {
     _Atomic bool relaxed_too_far; // see GotRelaxation
     // After layout.
     uint64_t got_address, got_base, thread_pointer;
+    uint64_t got_pointer; // see got_origin()
     unsigned word_size;
 };
 
@@ -50,7 +51,7 @@ static inline uint64_t got_entry_address(const Link *link, uint32_t position)
 static inline uint64_t got_origin(const Link *link)
 {
     const GotShape *shape = &link->target->got;
-    return shape->counts_from_got ? link->slots->got_address + shape->bias : link->slots->got_base;
+    return shape->counts_from_got ? link->slots->got_pointer : link->slots->got_base;
 }
 
 // What a relocation at `place` with this RelocBase counts from.

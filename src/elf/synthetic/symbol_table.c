@@ -54,7 +54,8 @@ OutputSymbol describe_owned_symbol(const Link *link, const InputFile *file, cons
     OutputSymbol symbol;
     if (UNLIKELY(file->kind == FILE_INTERNAL)) {
         const LinkerSymbol *record = link->linker_symbols.items[owned->index];
-        symbol.entry = (ElfSymbol){.info = elf_symbol_info(STB_GLOBAL, record->type), .size = record->size};
+        symbol.entry = (ElfSymbol){
+            .info = elf_symbol_info(STB_GLOBAL, record->type), .other = record->other, .size = record->size};
         set_section(&symbol, record->output);
     } else {
         const InputSection *section = link->defining_sections[owned->id];

@@ -1,4 +1,5 @@
 veld_only
+not_on ppc64 "reports name a function's descriptor, not its code"
 compile_start
 cat >shared.h <<'END'
 int counter = 1;

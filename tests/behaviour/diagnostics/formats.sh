@@ -1,5 +1,6 @@
 # Colours, limits, what becomes of warnings, and the forms for editors.
 veld_only
+not_on ppc64 "reports name a function's descriptor, not its code"
 odd=$'odd "\\ \e[2J \xff \xc3\xa9 \xf0\x9f\x94\x97.o'
 compile main.c -g <<'END'
 void one(void), two(void), thre(void);

@@ -1,4 +1,5 @@
 veld_only
+not_on ppc64 "reports name a function's descriptor, not its code"
 compile main.cc <<'END'
 extern "C" void recieve(), Shout(), from_cxx(), private_c(), in_archiv(), fo(), unrelated();
 void from_c(int), private_cxx(int), anonymous(), calculat(int);

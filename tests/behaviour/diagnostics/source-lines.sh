@@ -1,5 +1,6 @@
 # References from code and from variables are traced to their lines, in every form of debug information.
 veld_only
+not_on ppc64 "reports name a function's descriptor, not its code"
 mkdir 'my src'
 cat >'my src/part.h' <<'END'
 void in_header(void);

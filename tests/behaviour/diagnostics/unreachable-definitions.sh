@@ -1,5 +1,6 @@
 # The symbol exists, but is hidden, of another version, or in a library that the link does not name.
 veld_only
+not_on ppc64 "reports name a function's descriptor, not its code"
 compile_value_printer
 
 shared libhidden.so <<<'__attribute__((visibility("hidden"))) int value(void) { return 1; }'

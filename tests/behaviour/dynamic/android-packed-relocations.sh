@@ -1,4 +1,5 @@
 # LLVM's reader must find in the packed table exactly the records of the plain one.
+not_on "m68k" "its data is aligned too loosely for RELR"
 needs llvm-readelf-22
 not_with bfd "has no Android formats"
 compile value.c -fPIC <<'EOF'

@@ -14,7 +14,8 @@ EOF
 recompile main.c main.o -fno-PIE
 link_c exe -no-pie main.o libcompare.so
 prints 42 ./exe
-has ': 0+ +0 FUNC .* UND only_called' readelf --dyn-syms exe
+# On m68k a call and an address have one relocation.
+if ! on_target m68k; then has ': 0+ +0 FUNC .* UND only_called' readelf --dyn-syms exe; fi
 lacks 'COPY' readelf -r exe
 link_c exe -no-pie main.o libcompare.so -Wl,-z,now,--hash-style=sysv
 prints 42 ./exe

@@ -1,3 +1,4 @@
+not_on "ppc64le ppc64" "its code reaches all data through the TOC, and needs no copies"
 shared libdata.so <<'EOF'
 char odd = 1;
 _Alignas(128) int table[40] = {[39] = 40};

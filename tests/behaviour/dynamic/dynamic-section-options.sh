@@ -11,6 +11,7 @@ link_c libspare.so -shared value.o -Wl,--spare-dynamic-tags=3
 entry=$(readelf -S libplain.so | awk '/ \.dynamic / { print "0x" $(NF - 4) }')
 holds "$(section_field libspare.so .dynamic size) == $(section_field libplain.so .dynamic size) + 3 * $entry"
 
+not_on "ppc64le ppc64" "its loader writes to .dynamic"
 link_c exe main.o value.o -Wl,-z,rodynamic
 has '\.dynamic .* A ' readelf -S exe
 has 'DYNAMIC .* R  ' readelf -l exe

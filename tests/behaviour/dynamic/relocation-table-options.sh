@@ -23,7 +23,8 @@ link_c zeroed "${inputs[@]}" -Wl,--no-apply-dynamic-relocs,--no-relax
 prints 6 ./zeroed
 link_c packed "${inputs[@]}" -Wl,--no-apply-dynamic-relocs,--no-relax,-z,pack-relative-relocs
 prints 6 ./packed
-lacks _RELATIVE readelf -r packed
+# Some targets have pointers in sections that are not aligned for them.
+if ! on_target riscv64 m68k; then lacks _RELATIVE readelf -r packed; fi
 link_c unpacked "${inputs[@]}" -Wl,-z,pack-relative-relocs,-z,nopack-relative-relocs
 lacks RELR readelf -d unpacked
 

@@ -15,6 +15,7 @@ compile start.c -fPIC -O1 -fcommon "${protection[@]}" <<'EOF'
 __thread int per_thread = 1;
 int common, *pointer = &common;
 const char *__tls_get_addr(void) { return "text"; }
+const char *__tls_get_offset(void) { return "more text"; }
 const char *___tls_get_addr(void) { return "other text"; }
 double _start(void) { return per_thread * 1.5 + *pointer; }
 EOF

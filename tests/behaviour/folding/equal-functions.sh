@@ -1,4 +1,5 @@
 # Functions fold if their bytes are equal and they refer to equal things, even to each other.
+not_on "ppc64" "folded functions keep their own descriptors"
 cat >shapes.h <<'END'
 #define COMMON(P)                                                       \
     int P##_odd(int);                                                   \

@@ -1,4 +1,5 @@
 # Functions whose code is equal still differ if they catch different things, or only one can be unwound.
+not_on "ppc64" "folded functions keep their own descriptors"
 not_with bfd "does not fold"
 compile bare.c -O1 -fPIE -ffunction-sections -fno-asynchronous-unwind-tables -fno-unwind-tables <<'END'
 void raise_it(void);

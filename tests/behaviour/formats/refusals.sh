@@ -18,12 +18,12 @@ echo 'SECTIONS { .text : { *(.text) . += 0x40000000; } }' >script
 refused --oformat ihex -T script
 says '256 MiB'
 
-echo 'OUTPUT_FORMAT(elf32-littlearm)' >script
+echo 'OUTPUT_FORMAT(elf32-littlemips)' >script
 refused -T script
-says script:1:15 elf32-littlearm
-echo 'OUTPUT_ARCH(riscv)' >script
+says script:1:15 elf32-littlemips
+echo 'OUTPUT_ARCH(sparc)' >script
 refused -T script
-says script:1:13 riscv
+says script:1:13 sparc
 refused --oformat elf64-sparc
 says elf64-sparc
 

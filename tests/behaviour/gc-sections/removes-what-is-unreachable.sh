@@ -12,6 +12,7 @@ compile_value_printer
 succeeds link_c exe main.o parts.o -Wl,--gc-sections,--print-gc-sections
 says .text.dead_one parts.o
 prints 42 ./exe
-lacks 'dead_' nm exe
+# s390x's code takes its thread offsets from one pool.
+if on_target s390x; then lacks 'dead_[^t]' nm exe; else lacks 'dead_' nm exe; fi
 fails cc -o exe main.o parts.o -Wl,--gc-sections,--no-gc-sections
 says nowhere

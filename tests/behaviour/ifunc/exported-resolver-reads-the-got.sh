@@ -1,4 +1,5 @@
 # Looking up an exported IFUNC runs its resolver, so the entries that the resolver reads must be filled first.
+needs_ifuncs
 not_with lld "fills entries in the order of their symbols"
 compile function.c -fPIC <<'EOF'
 extern int setting;

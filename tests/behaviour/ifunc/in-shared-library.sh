@@ -1,3 +1,4 @@
+needs_ifuncs
 shared libvalue.so <<'EOF'
 static int chosen(void) { return 14; }
 static void *resolve(void) { return chosen; }

@@ -1,4 +1,5 @@
 # The loader expects DT_PLTGOT wherever there is DT_JMPREL, even if no PLT entry is lazy.
+needs_ifuncs
 compile function.c -fPIC -fno-plt <<'EOF'
 static int chosen(void) { return 41; }
 static void *resolve(void) { return chosen; }

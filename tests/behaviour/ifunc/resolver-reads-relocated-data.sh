@@ -1,4 +1,5 @@
 # IRELATIVE records come last, so a resolver may use the GOT and relocated pointers.
+needs_ifuncs
 compile value.c -fPIC <<'EOF'
 extern int choice;
 static int wrong(void) { return 0; }

@@ -1,5 +1,6 @@
 # What veld inspect lists agrees with readelf, as text and as JSON.
 veld_only
+not_on ppc64 "reports name a function's descriptor, not its code"
 shared libdep.so -Wl,-z,pack-relative-relocs <<<'static int a; int *table[] = {&a, &a, 0, &a}; int value(void) { return 3; }'
 compile_value_printer -g
 compile names.cc <<<'namespace space { __attribute__((weak)) int function(int x) { return x; } __thread int local; }'

@@ -1,6 +1,7 @@
 # tags: threaded
 # In the map of a real link, sections and fills tile each output section, and symbols are where nm says.
 veld_only
+not_on ppc64 "reports name a function's descriptor, not its code"
 seq 3000 | sed 's/.*/.section .text.f&, "ax"; .balign 4; .globl f&; f&: .byte 0/' | compile many.s
 compile main.c -fno-pie -fcommon <<'EOF'
 #include <stdio.h>
@@ -25,7 +26,7 @@ for line in text.splitlines():
     elif found := re.fullmatch(r" +0x(\w+) +(f\d+|main|first|second|stdout)", line):
         assert (found[2], int(found[1], 16)) in symbols and int(found[1], 16) < cursor, line
         labels += 1
-assert labels == 3004, labels
+assert labels >= 3003, labels  # stdout is there only if it is copied
 EOF
     link_c exe "$kind" main.o many.o -Wl,-Map=again,--cref,--threads=1
     same_bytes map again

@@ -1,5 +1,6 @@
 # tags: threaded
 veld_only
+not_on ppc64 "reports name a function's descriptor, not its code"
 compile main.c <<<'int first(void), maybe(void) __attribute__((weak)); int _start(void) { return first() + maybe(); }'
 compile first.cc <<<'int second(int); extern "C" int first() { return second(1); }'
 compile second.cc <<<'int second(int n) { return n; }'

@@ -1,4 +1,5 @@
 veld_only
+not_on ppc64 "reports name a function's descriptor, not its code"
 compile main.c -fPIE -ffunction-sections -fdata-sections <<'END'
 int puts(const char *), neighbour(void);
 extern char __start_table[];

@@ -1,3 +1,4 @@
+not_on ppc64 "under -r, descriptors keep all their functions"
 compile a.c -g -fPIE -ffunction-sections -fdata-sections <<'END'
 int missing(void), helper(void);
 extern int __start_entries[];
@@ -28,13 +29,13 @@ says '-e or -u'
 
 # Half a group would win over a whole one.
 compile group.s <<'END'
-.section .data.first,"awG",@progbits,pair,comdat
+.section .data.first,"awG",%progbits,pair,comdat
 .globl first
 first: .long 1
-.section .data.second,"awG",@progbits,pair,comdat
+.section .data.second,"awG",%progbits,pair,comdat
 .globl second
 second: .long 2
-.section .data.third,"awG",@progbits,lone,comdat
+.section .data.third,"awG",%progbits,lone,comdat
 .globl third
 third: .long 3
 END

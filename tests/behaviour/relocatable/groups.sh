@@ -40,7 +40,7 @@ has 'no section groups' readelf -g forced.o
 echo 'FORCE_GROUP_ALLOCATION' >>text.ld
 link_direct flat.o -r -T text.ld a.o b.o c.o main.o
 has 'no section groups' readelf -g flat.o
-lacks '\.text\._Z' readelf -S flat.o
+lacks ' \.text\._Z' readelf -S flat.o
 # i386's start-up files have groups in common with any object.
 link_cxx flat flat.o -Wl,--allow-multiple-definition
 prints '3 3' ./flat

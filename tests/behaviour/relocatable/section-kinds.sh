@@ -1,16 +1,16 @@
 # Sections keep the flags that the next link acts on.
 for name in a b; do
     compile "$name.s" <<END
-.section .text.$name,"ax",@progbits
+.section .text.$name,"ax",%progbits
 .globl $name
 $name: .long 0
-.section .meta,"ao",@progbits,$name
+.section .meta,"ao",%progbits,$name
 .ascii "meta-$name"
-.section .rodata.str1.1,"aMS",@progbits,1
+.section .rodata.str1.1,"aMS",%progbits,1
 .asciz "said once"
-.section .private,"e",@progbits
+.section .private,"e",%progbits
 .ascii "excluded"
-.section .note.test,"a",@note
+.section .note.test,"a",%note
 .balign 4
 .long 4, 0, 1
 .asciz "abc"

@@ -17,5 +17,8 @@ lacks '\.debug_' readelf -S joined-S.o
 lacks '\.debug_' readelf -S joined-s.o
 has private_b nm joined-S.o
 has '\.debug_info' readelf -S joined-x.o
-lacks private_b nm joined-x.o
-lacks private_b nm joined-s.o
+# On some targets even a local call has a relocation.
+if ! on_target riscv64 s390x ppc64le ppc64; then
+    lacks private_b nm joined-x.o
+    lacks private_b nm joined-s.o
+fi

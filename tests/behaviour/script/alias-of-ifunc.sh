@@ -1,4 +1,5 @@
 # A call through the alias reaches the function that the resolver picks, and not the resolver.
+needs_ifuncs
 not_with lld "drops the alias's type"
 compile chosen.c -fPIC <<'EOF'
 static int implementation(void) { return 21; }

@@ -1,5 +1,6 @@
 # The zero word that ends the frames follows them all, wherever the script puts them.
 veld_only
+not_on arm "it unwinds with .ARM.exidx"
 compile start.c -fasynchronous-unwind-tables <<<'void _start(void) { for (;;); }'
 compile other.c -fasynchronous-unwind-tables <<<'void other(void) {}'
 for rules in '*.o(.eh_frame)' '*(EXCLUDE_FILE(other.o) .eh_frame) other.o(.eh_frame)'; do

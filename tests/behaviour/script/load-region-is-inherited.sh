@@ -1,4 +1,5 @@
 # A section takes the load region of the one before it in its region, whatever unloaded orphans there are.
+not_on "s390x m68k" "its assembler pads sections"
 not_with lld "places orphans its own way"
 compile parts.s <<'EOF'
 .globl _start

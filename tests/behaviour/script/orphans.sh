@@ -1,7 +1,7 @@
 compile parts.s <<'EOF'
 .text
 .globl _start
-_start: .byte 0
+_start: .long 0
 .data
 .byte 0
 .bss
@@ -33,7 +33,7 @@ EOF
 link_direct exe -T orphans.ld parts.o
 same '.text .more_code .constants .named .data .more_data .bss .more_zeros' \
     "$(objdump -h exe | awk '$1 ~ /^[0-9]+$/ && $4 !~ /^0*$/ { print $4, $2 }' | sort | cut -d' ' -f2 | xargs)"
-holds "$(address_of exe text_end) == 0x10001 && $(address_of exe named) == 0x20004"
+holds "$(address_of exe text_end) == 0x10004 && $(address_of exe named) == 0x20004"
 
 succeeds ld -o exe -T orphans.ld parts.o --orphan-handling=warn
 says orphan .more_data

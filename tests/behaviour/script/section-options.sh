@@ -42,7 +42,7 @@ prints 42 ./exe
 
 compile_start
 echo 'SECTIONS { . = 0x10000; .text : { *(.text*) } . = 0x20001; orphan : { *(orphan) } }' >script
-has 'start of section orphan changed by 3' ld -o exe start.o two.o -T script --warn-section-align
+has 'start of section orphan changed by [13]' ld -o exe start.o two.o -T script --warn-section-align
 
 compile old.c -fPIE <<<'static void f(void) {} __attribute__((section(".ctors"), used)) static void (*p)(void) = f;'
 link_direct exe start.o old.o --no-ctors-in-init-array

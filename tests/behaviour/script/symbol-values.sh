@@ -1,3 +1,4 @@
+not_on "s390x m68k" "its assembler pads sections"
 compile parts.s <<'EOF'
 .text
 .globl _start, given, bumped

@@ -1,3 +1,4 @@
+not_on ppc64 "the entry point is a descriptor"
 compile other.c <<<'int other;'
 archive libstart.a <<<'void begin(void) { for (;;); }'
 link_direct exe -e begin other.o libstart.a

@@ -2,6 +2,11 @@ compile main.c -fPIE <<'EOF'
 #include <link.h>
 #include <stdio.h>
 #define CHECK(condition) if (!(condition)) puts("false: " #condition)
+#if _CALL_ELF == 1 // a function's address is that of its descriptor
+#define CODE(function) (*(unsigned long *)(function))
+#else
+#define CODE AT
+#endif
 #define AT(object) ((unsigned long)(object))
 extern char __ehdr_start[], __executable_start[], etext[], _etext[], edata[], _edata[], __bss_start[], end[], _end[];
 extern void (*__init_array_start[])(void), (*__init_array_end[])(void);
@@ -10,7 +15,7 @@ __attribute__((constructor)) static void construct(void) {}
 int main(void) {
     CHECK(__builtin_memcmp(__ehdr_start, ELFMAG, SELFMAG) == 0);
     CHECK(AT(__executable_start) == AT(__ehdr_start) && AT(__executable_start) < AT(main));
-    CHECK(AT(main) < AT(etext) && AT(etext) == AT(_etext) && AT(etext) <= AT(&initialised));
+    CHECK(CODE(main) < AT(etext) && AT(etext) == AT(_etext) && AT(etext) <= AT(&initialised));
     CHECK(AT(&initialised) < AT(edata) && AT(edata) == AT(_edata) && AT(edata) <= AT(__bss_start));
     CHECK(AT(__bss_start) <= AT(&zeroed) && AT(&zeroed) < AT(end) && AT(end) == AT(_end));
     int listed = 0;

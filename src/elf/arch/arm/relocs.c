@@ -184,7 +184,8 @@ static bool encode_group(const RelocSpec *spec, unsigned group, uint32_t *instru
         rest &= ~(0xffU << top_group_position(rest));
     if (spec->field != FIELD_ALU_GROUP) {
         const InstructionField *field = load_group_field(spec->field);
-        *instruction = (uint32_t)field_insert(field, *instruction, value < 0 ? -(uint64_t)rest : rest, 0);
+        *instruction = (uint32_t)field_insert(field, *instruction, rest, 0) &
+                       ~((uint32_t)(value < 0) << field->positive_bit);
         return fits_signed(rest, spec->bits) && (!field->alignment || rest % field->alignment == 0);
     }
     unsigned position = top_group_position(rest);

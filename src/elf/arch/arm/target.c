@@ -86,7 +86,7 @@ const Target target_arm = {
     .implicit_addend = arm_implicit_addend,
     .relocs = &arm_relocs,
     .plt = &plt_hooks,
-    .got = {.plt_header_words = 3},
+    .got = {.plt_header_words = 3, .ifuncs_are_eager = true},
     .keeps_module_offsets = true,
     .store_addend = arm_store_addend,
     .meaning_of = arm_meaning_of,

@@ -62,7 +62,7 @@ static void add_stop(IndexBuilder *builder, const InputSection *code, bool is_at
     if (builder->last_word == CANNOT_UNWIND ||
         !fits_signed(section_address(link, code) - builder->index->address, 30))
         return;
-    InputSection *entry = new_made_section(link, builder->index->members.items[0], 2);
+    InputSection *entry = new_made_section(link, SYNTHETIC_UNWIND_STOP, builder->index->members.items[0]);
     entry->size = ENTRY_SIZE;
     VEC_PUSH(link->arena, &builder->entries, entry);
     VEC_PUSH(link->arena, &arm_state(link)->unwind_stops, (UnwindStop){entry, code, is_at_end});
@@ -80,6 +80,7 @@ static void add_code(IndexBuilder *builder, const InputSection *code)
     } else if (!code->size || (builder->entries.count && !link->options->keep_repeated_exidx &&
                                only_repeats(entries, builder->last_word))) {
         VEC_PUSH(link->arena, &builder->repeats, entries);
+        VEC_PUSH(link->arena, &builder->entries, entries); // it stays, empty, for its symbols' sake
     } else {
         VEC_PUSH(link->arena, &builder->entries, entries);
         builder->last_word = unwind_word(entries, entries->size - ENTRY_SIZE);
