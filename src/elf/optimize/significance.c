@@ -147,8 +147,8 @@ const bool *find_significant_sections(Link *link, SectionNumbers numbers)
                      NEW_ARRAY(link->arena, bool, numbers.count),
                      NEW_ARRAY(link->arena, _Atomic bool, link->names.limit),
                      NEW_ARRAY(link->arena, Bytes, count),
-                     options->icf == ICF_SAFE && !options->ignore_function_address_equality,
-                     !options->ignore_data_address_equality};
+                     options->icf == ICF_SAFE,
+                     options->icf == ICF_SAFE || !options->ignore_data_address_equality};
     bool has_tables = false;
     for (uint32_t i = 0; i < count; i++) {
         if (link->objects.items[i]->kind == FILE_OBJECT)

@@ -19,7 +19,11 @@ static const void *value_key(const ElfSymbol *symbol)
 static bool check_stand_in(Link *link, const InputFile *library, const OwnedSymbol *owned)
 {
     const ElfSymbol *entry = &library->symbols[owned->index];
-    const char *fault = elf_symbol_visibility(entry) == STV_PROTECTED ? "it is protected" : NULL;
+    bool may_differ = link->bindings[owned->id].flags & NEEDS_COPY
+                          ? link->options->ignore_data_address_equality
+                          : link->options->ignore_function_address_equality;
+    const char *fault =
+        elf_symbol_visibility(entry) == STV_PROTECTED && !may_differ ? "it is protected" : NULL;
     if (!fault && (link->bindings[owned->id].flags & NEEDS_COPY) && entry->size > LARGEST_COPY)
         fault = "it is larger than 1 GiB";
     return !fault ||

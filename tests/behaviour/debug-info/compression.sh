@@ -11,7 +11,7 @@ objcopy --decompress-debug-sections plain wanted
 for format in zlib zstd; do
     link_c $format "${objects[@]}" -Wl,--compress-debug-sections=$format
     prints hello ./$format
-    has "${format^^}, 0*[0-9a-f]{6}, 8" readelf -t $format
+    has "${format^^}, 0*36ee.." readelf -t $format
     holds "$(stat -c %s $format) < $(stat -c %s plain) / 2"
     objcopy --decompress-debug-sections $format inflated
     same_bytes wanted inflated
@@ -24,6 +24,7 @@ prints hello ./from-partial
 has 'DW_AT_name.*: hello.c' readelf --debug-dump=info from-partial
 
 veld_only
+has 'ZSTD, 0*36ee.., 8' readelf -t zstd
 link_c threaded "${objects[@]}" -Wl,--compress-debug-sections=zstd,--threads=5
 same_bytes zstd threaded
 link_c threaded "${objects[@]}" -Wl,--compress-debug-sections=zlib-gabi,--threads=5

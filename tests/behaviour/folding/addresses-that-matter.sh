@@ -38,7 +38,6 @@ check '9 13 1 0' 'called unnamed pointer' listed-{main,functions}.o -Wl,--icf=al
 check '9 13 1 0' called plain-main.o listed-functions.o -Wl,--icf=all
 check '9 13 0 0' '' listed-{main,functions}.o -Wl,--icf=safe,--export-dynamic
 check '9 13 1 1' 'called unnamed pointer' plain-{main,functions}.o -Wl,--icf=all,--ignore-data-address-equality
-check '9 13 1 0' called plain-{main,functions}.o -Wl,--icf=safe,--ignore-function-address-equality
 
 not_with lld "takes every address as significant in an object without the list"
 check '9 13 0 0' called plain-{main,functions}.o -Wl,--icf=safe

@@ -30,6 +30,8 @@ veld_only
 { printf '\xef\xbb\xbf' && sed '1d; s/$/\r/' symbols; } >'saved on Windows'
 check "$wanted" '-Wl,--symbol-ordering-file=saved on Windows,--print-symbol-order=printed'
 same 'f_four f_local f_cold d_two' "$(xargs <printed)"
+touch empty
+check 'f_cold f_local f_one f_two f_four d_one d_two' -Wl,--symbol-ordering-file=empty,--section-ordering-file=empty,--call-graph-ordering-file=empty
 iconv -t UTF-16 symbols >wide
 fails cc a.o b.o -Wl,--symbol-ordering-file=wide
 says 'wide is not UTF-8 text'
