@@ -48,6 +48,7 @@ quick_tests_of_curl() { grep -L '<tool>\|^unittest' tests/data/test[0-9]* | sed 
 test_curl() {
     local test result
     offline env -C tests USER="$(id -un)" perl runtests.pl -a -am -n "$@" | tee "$home/output" || true
+    grep -qa '^TESTDONE' "$home/output" || die "curl's tests did not run to the end"
     for test; do
         result=skip
         if grep -qa "^PASS: $test " "$home/output"; then result=pass; fi
