@@ -60,7 +60,7 @@ bool layout_build(Link *link);
 
 // For Target.adjust_layout: the members of an input section description, in order. From now on the
 // caller may change their sizes, and add others with the same `rule`.
-SectionList *layout_open_rule(Link *link, uint32_t rule);
+SectionList *layout_open_rule(Link *link, uint32_t index);
 
 // Whether the options, or else the inputs, ask for an executable stack.
 bool stack_is_executable(const Link *link);

@@ -162,7 +162,7 @@ static inline const StoredSymbol *symbol_of(Relink *relink, const Subject *subje
 
 // Compares the command line and its files with the state, and makes participants of those that differ.
 bool find_changes(Relink *relink);
-void update_archive(Relink *relink, uint32_t input);
+void update_archive(Relink *relink, uint32_t number);
 // A file that has these bytes now. Joins it if they are new.
 void update_file(Relink *relink, FileId id, Bytes bytes, ContentHash hash);
 FileId add_file(Relink *relink, uint32_t input, uint32_t rank);
