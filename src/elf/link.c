@@ -75,9 +75,7 @@ static bool merge(Link *link)
 
 static bool size_tables(Link *link)
 {
-    if (link->preparation)
-        prepare_before_sizing(link);
-    return size_synthetic_sections(link);
+    return link->preparation ? prepare_size_tables(link) : size_synthetic_sections(link);
 }
 
 static bool lay_out(Link *link)

@@ -14,8 +14,9 @@ typedef struct {
 
 typedef struct {
     Relink *relink;
-    Space *symbols, *versions; // `versions` is null if the output has none
-    VEC(Entry) entries;        // those to write
+    Space *symbols, *versions;
+    bool had_versions, has_versions;
+    VEC(Entry) entries; // those to write
     bool changes_shape;
 } Update;
 
@@ -27,6 +28,16 @@ static const StoredDynamic *stored_dynamic(Relink *relink, uint32_t number)
 uint32_t dynamic_index(Relink *relink, const Subject *subject)
 {
     return subject && subject->dynamic ? stored_dynamic(relink, subject->dynamic)->index : 0;
+}
+
+bool has_dynamic_string(Relink *relink, uint64_t offset, const char *text)
+{
+    const Space *strings = synthetic_space(relink, SYNTHETIC_DYNSTR);
+    size_t size = strlen(text) + 1;
+    const uint8_t *found = range_fits(offset, size, space_end(strings))
+                               ? patch_view(&relink->output, strings->stored.file_offset + offset, size)
+                               : NULL;
+    return found && memcmp(found, text, size) == 0;
 }
 
 uint32_t add_string(Relink *relink, Space *table, const char *text)
@@ -44,7 +55,7 @@ static DynamicSymbol read_entry(const Update *update, uint32_t index)
                             .is_hashed = index >= update->relink->state.header.first_hashed};
     patch_read(output, update->symbols->stored.file_offset + index * sizeof(ElfSymbol), &symbol.entry,
                sizeof(ElfSymbol));
-    if (update->versions)
+    if (update->had_versions)
         symbol.version =
             (uint16_t)patch_load(output, update->versions->stored.file_offset + 2 * (uint64_t)index, 2);
     return symbol;
@@ -64,7 +75,7 @@ static void add_entry(Update *update, Subject *subject)
     } else {
         entry.symbol.entry = describe_unowned(relink, subject);
         entry.symbol.is_hashed = is_hashed_symbol(subject->binding->flags);
-        if (!index || subject->changes_class)
+        if (!index || subject->changes_class || subject->changes_version)
             entry.symbol.version = need_version(relink, subject);
     }
     entry.symbol.id = 0;
@@ -76,8 +87,7 @@ static void add_entry(Update *update, Subject *subject)
         entry.symbol.entry.name = add_string(relink, synthetic_space(relink, SYNTHETIC_DYNSTR), name);
         entry.hash = gnu_hash((Bytes){(const uint8_t *)name, strlen(name)});
     }
-    if (entry.symbol.version != VER_NDX_GLOBAL && !update->versions)
-        give_up(relink, "the output has no table of symbol versions yet");
+
     update->changes_shape |= !index || old.is_hashed != entry.symbol.is_hashed;
     VEC_PUSH(relink->arena, &update->entries, entry);
 }
@@ -89,7 +99,7 @@ static void write_in_place(const Update *update)
         uint64_t index = dynamic_index(update->relink, entry->subject);
         patch_write(output, update->symbols->stored.file_offset + index * sizeof(ElfSymbol),
                     &entry->symbol.entry, sizeof(ElfSymbol));
-        if (update->versions)
+        if (update->has_versions)
             patch_store(output, update->versions->stored.file_offset + 2 * index, entry->symbol.version, 2);
     }
 }
@@ -139,7 +149,7 @@ static void write_sysv_table(Relink *relink, const DynamicSymbols *table, uint32
     }
 }
 
-static void write_tables(Relink *relink, const DynamicSymbols *table)
+static void write_tables(Relink *relink, const DynamicSymbols *table, bool has_versions)
 {
     const Link *link = relink->link;
     uint8_t *bytes = renew_table(relink, SYNTHETIC_DYNSYM, table->count * sizeof(ElfSymbol));
@@ -147,15 +157,18 @@ static void write_tables(Relink *relink, const DynamicSymbols *table)
         write_dynamic_symbols(link, 0, table->count, bytes);
         finish_table(relink, SYNTHETIC_DYNSYM, bytes);
     }
-    if ((bytes = renew_table(relink, SYNTHETIC_VERSYM, 2 * (uint64_t)table->count))) {
+    bytes = renew_table(relink, SYNTHETIC_VERSYM, has_versions ? 2 * (uint64_t)table->count : 0);
+    if (bytes && has_versions) {
         write_symbol_versions(link, bytes);
         finish_table(relink, SYNTHETIC_VERSYM, bytes);
     }
-    if ((bytes = renew_table(relink, SYNTHETIC_GNU_HASH, gnu_hash_size(link, table)))) {
+    bytes = renew_table(relink, SYNTHETIC_GNU_HASH, gnu_hash_size(link, table));
+    if (bytes) {
         write_gnu_hash(link, bytes);
         finish_table(relink, SYNTHETIC_GNU_HASH, bytes);
     }
-    if ((bytes = renew_table(relink, SYNTHETIC_SYSV_HASH, sysv_hash_size(link, table)))) {
+    bytes = renew_table(relink, SYNTHETIC_SYSV_HASH, sysv_hash_size(link, table));
+    if (bytes) {
         write_sysv_table(relink, table, (uint32_t *)(void *)bytes);
         finish_table(relink, SYNTHETIC_SYSV_HASH, bytes);
     }
@@ -218,7 +231,7 @@ static void renew_tables(const Update *update)
     state->header.first_hashed = table->first_hashed;
     renumber_relocs(relink, SYNTHETIC_RELOC_DYN, new_index, old_count);
     renumber_relocs(relink, SYNTHETIC_RELOC_PLT, new_index, old_count);
-    write_tables(relink, table);
+    write_tables(relink, table, update->has_versions);
 }
 
 void update_dynamic_symbols(Relink *relink)
@@ -227,8 +240,8 @@ void update_dynamic_symbols(Relink *relink)
     if (!link->is_dynamic)
         return;
     Update update = {relink, synthetic_space(relink, SYNTHETIC_DYNSYM),
-                     synthetic_is_live(link, SYNTHETIC_VERSYM) ? synthetic_space(relink, SYNTHETIC_VERSYM)
-                                                               : NULL};
+                     synthetic_space(relink, SYNTHETIC_VERSYM)};
+    update.had_versions = update.versions->stored.size != 0;
     VEC_EACH (place, &relink->subjects) {
         Subject *subject = *place;
         if (symbol_of(relink, subject)->owner && !subject->is_local)
@@ -241,7 +254,8 @@ void update_dynamic_symbols(Relink *relink)
             update.changes_shape = true;
         }
     }
-    if (update.changes_shape)
+    update.has_versions = write_versions(relink);
+    if (update.changes_shape || update.has_versions != update.had_versions)
         renew_tables(&update);
     else
         write_in_place(&update);

@@ -107,8 +107,8 @@ static void write_filler(Relink *relink, FillerKind kind, uint64_t offset, uint6
         break;
     }
     patch_write(&relink->output, offset, out.bytes.items, out.bytes.count);
-    // These two hide what was there, which spares writing most of an object's debug data twice.
-    if (kind != UNIT && kind != LINES)
+    // A unit hides what was there, which spares writing most of an object's debug data twice.
+    if (kind != UNIT)
         patch_fill(&relink->output, offset + out.bytes.count, 0, size - out.bytes.count);
 }
 

@@ -18,19 +18,52 @@ static uint64_t section_header_offset(Relink *relink, uint32_t index)
     return read_header(relink).section_headers + index * sizeof(ElfSection);
 }
 
-void set_section_info(Relink *relink, uint32_t index, uint64_t info)
+void set_section_field(Relink *relink, uint32_t index, size_t field, uint64_t value)
 {
-    patch_store(&relink->output, section_header_offset(relink, index) + offsetof(ElfSection, info), info, 4);
+    patch_store(&relink->output, section_header_offset(relink, index) + field, value, 4);
 }
 
-void set_dynamic_tag(Relink *relink, uint64_t tag, uint64_t value)
+TagList *dynamic_tags(Relink *relink)
 {
     const OutputSection *table =
         relink->link->outputs.items[synthetic_output_index(relink->link, SYNTHETIC_DYNAMIC)];
-    for (uint64_t at = table->file_offset; at < table->file_offset + table->size && !relink->output.overrun;
-         at += sizeof(Elf64_Dyn))
-        if (patch_load(&relink->output, at, 8) == tag)
-            patch_store(&relink->output, at + offsetof(Elf64_Dyn, d_un), value, 8);
+    for (uint64_t at = relink->tags.count ? table->size : 0; at < table->size; at += sizeof(Elf64_Dyn)) {
+        Elf64_Dyn tag;
+        patch_read(&relink->output, table->file_offset + at, &tag, sizeof tag);
+        if (tag.d_tag == DT_NULL)
+            break;
+        VEC_PUSH(relink->arena, &relink->tags, tag);
+    }
+    return &relink->tags;
+}
+
+static Elf64_Dyn *find_tag(Relink *relink, int64_t wanted)
+{
+    const TagList *tags = dynamic_tags(relink);
+    VEC_EACH (tag, tags)
+        if (tag->d_tag == wanted)
+            return tag;
+    return NULL;
+}
+
+void put_dynamic_tag(Relink *relink, int64_t tag, uint64_t value)
+{
+    Elf64_Dyn *found = find_tag(relink, tag), *end = relink->tags.items + relink->tags.count;
+    if (found && value) {
+        found->d_un.d_val = value;
+    } else if (found) {
+        memmove(found, found + 1, (size_t)(end - found - 1) * sizeof *found);
+        relink->tags.count--;
+    } else if (value) {
+        VEC_PUSH(relink->arena, &relink->tags, (Elf64_Dyn){tag, {value}});
+    }
+}
+
+static void change_tag(Relink *relink, int64_t tag, uint64_t value)
+{
+    Elf64_Dyn *found = find_tag(relink, tag);
+    if (found)
+        found->d_un.d_val = value;
 }
 
 static void resize_segment(Relink *relink, uint32_t type, uint64_t size)
@@ -61,12 +94,26 @@ static void announce_size(Relink *relink, const Space *space)
                 size, 8);
     for (size_t i = 0; i < COUNT_OF(tags); i++)
         if (same_text(space->name, tags[i].name))
-            set_dynamic_tag(relink, tags[i].tag, size);
+            change_tag(relink, tags[i].tag, size);
     // The relative relocations are no longer the first.
     if (space->index == synthetic_output_index(relink->link, SYNTHETIC_RELOC_DYN))
-        set_dynamic_tag(relink, DT_RELACOUNT, 0);
+        put_dynamic_tag(relink, DT_RELACOUNT, 0);
     if (space->index == synthetic_output_index(relink->link, SYNTHETIC_EH_FRAME_HDR))
         resize_segment(relink, PT_GNU_EH_FRAME, size);
+}
+
+static void write_tags(Relink *relink)
+{
+    Space *table = synthetic_space(relink, SYNTHETIC_DYNAMIC);
+    TagList *tags = dynamic_tags(relink);
+    VEC_PUSH(relink->arena, tags, (Elf64_Dyn){DT_NULL, {0}});
+    uint64_t size = tags->count * sizeof(Elf64_Dyn);
+    if (!space_resize(relink, table, size))
+        return;
+    patch_write(&relink->output, table->stored.file_offset, tags->items, size);
+    patch_store(&relink->output, section_header_offset(relink, table->index) + offsetof(ElfSection, size),
+                size, 8);
+    resize_segment(relink, PT_DYNAMIC, size);
 }
 
 static const Binding *binding_named(const Link *link, const char *name)
@@ -88,9 +135,11 @@ void update_headers(Relink *relink)
     if (entry)
         patch_store(&relink->output, offsetof(ElfHeader, entry), entry->address, 8);
     if (init)
-        set_dynamic_tag(relink, DT_INIT, init->address);
+        change_tag(relink, DT_INIT, init->address);
     if (fini)
-        set_dynamic_tag(relink, DT_FINI, fini->address);
+        change_tag(relink, DT_FINI, fini->address);
+    if (link->is_dynamic)
+        write_tags(relink);
     if (link->tables->uses_gnu_symbols)
         patch_store(&relink->output, EI_OSABI, ELFOSABI_GNU, 1);
 }

@@ -1,10 +1,9 @@
-// Symbols that no object defines: their entries, the versions that they need, and copies of their data.
+// Symbols that no object defines: their entries, and copies of their data.
 // A library is opened only for a symbol that is new to the output.
 #include "elf/relink/relink.h"
 
 #include "elf/input/shared.h"
 #include "elf/relink/symbol_facts.h"
-#include "elf/synthetic/dynamic_symbols.h"
 #include "elf/synthetic/internal.h"
 #include "elf/target.h"
 
@@ -16,6 +15,16 @@ static const ElfSymbol *library_entry(Relink *relink, const StoredSymbol *symbol
         return &(*library)->symbols[symbol->library_index];
     give_up(relink, "the state is damaged");
     return NULL;
+}
+
+uint32_t find_import(Relink *relink, const InputFile *library, uint32_t index)
+{
+    const char *name = file_symbol_name(library, index);
+    uint32_t number = state_intern(&relink->state, hash_name(name, strlen(name)));
+    const StoredSymbol *symbol = stored_symbol(&relink->state, number);
+    bool is_elsewhere = symbol->owner || (symbol->marks & MARK_IS_LINKERS) ||
+                        (symbol->facts & (FACT_HIDDEN | FACT_PROTECTED));
+    return symbol->library == library->id && symbol->library_index == index && !is_elsewhere ? number : 0;
 }
 
 const char *subject_name(Relink *relink, const Subject *subject)
@@ -45,8 +54,6 @@ ElfSymbol describe_unowned(Relink *relink, const Subject *subject)
     return entry;
 }
 
-// ---- Versions ----
-
 const char *import_version(Relink *relink, const Subject *subject)
 {
     const StoredSymbol *symbol = symbol_of(relink, subject);
@@ -58,102 +65,15 @@ const char *import_version(Relink *relink, const Subject *subject)
     return shared_version_name(relink->link, library, symbol->library_index);
 }
 
-typedef struct {
-    uint64_t need, last_need, last_version; // file offsets; `need` is that of the wanted library, or 0
-    uint32_t need_count;
-    uint16_t found, highest;
-} NeedSearch;
-
-static bool has_string(Relink *relink, uint64_t offset, const char *text)
-{
-    const Space *strings = synthetic_space(relink, SYNTHETIC_DYNSTR);
-    size_t size = strlen(text) + 1;
-    const uint8_t *found = range_fits(offset, size, space_end(strings))
-                               ? patch_view(&relink->output, strings->stored.file_offset + offset, size)
-                               : NULL;
-    return found && memcmp(found, text, size) == 0;
-}
-
-static NeedSearch search_needs(Relink *relink, const Space *table, const char *soname, const char *version)
-{
-    NeedSearch search = {.highest = (uint16_t)max_u64(relink->state.header.defined_versions, VER_NDX_GLOBAL)};
-    Elf64_Verneed need = {.vn_next = 1};
-    for (uint64_t at = table->stored.file_offset; need.vn_next; at += need.vn_next, search.need_count++) {
-        patch_read(&relink->output, search.last_need = at, &need, sizeof need);
-        bool is_wanted = has_string(relink, need.vn_file, soname);
-        Elf64_Vernaux entry = {.vna_next = need.vn_aux};
-        for (uint64_t place = at; entry.vna_next;) {
-            patch_read(&relink->output, place += entry.vna_next, &entry, sizeof entry);
-            search.highest = (uint16_t)max_u64(search.highest, entry.vna_other);
-            search.last_version = is_wanted ? place : search.last_version;
-            search.found =
-                is_wanted && has_string(relink, entry.vna_name, version) ? entry.vna_other : search.found;
-        }
-        search.need = is_wanted ? at : search.need;
-    }
-    return search;
-}
-
-// Records are linked by forward distances, so new ones go at the end of the section.
-static uint64_t append_record(Relink *relink, Space *table, const void *record, uint64_t previous,
-                              size_t link_field)
-{
-    uint64_t at = table->stored.file_offset + space_take(relink, table, sizeof(Elf64_Verneed), 1).offset;
-    patch_write(&relink->output, at, record, sizeof(Elf64_Verneed));
-    patch_store(&relink->output, previous + link_field, at - previous, 4);
-    return at;
-}
-
-uint16_t need_version(Relink *relink, const Subject *subject)
-{
-    const char *version = import_version(relink, subject);
-    if (!version)
-        return VER_NDX_GLOBAL;
-    const char *soname = open_library(relink, symbol_of(relink, subject)->library)->shared->soname;
-    Space *table = synthetic_space(relink, SYNTHETIC_VERNEED),
-          *strings = synthetic_space(relink, SYNTHETIC_DYNSTR);
-    if (relink->reason)
-        return VER_NDX_GLOBAL;
-    NeedSearch search = search_needs(relink, table, soname, version);
-    if (search.found)
-        return search.found;
-    if (!search.need) {
-        Elf64_Verneed need = {.vn_version = VER_NEED_CURRENT, .vn_file = add_string(relink, strings, soname)};
-        search.need = append_record(relink, table, &need, search.last_need, offsetof(Elf64_Verneed, vn_next));
-        set_dynamic_tag(relink, DT_VERNEEDNUM, search.need_count + 1);
-        set_section_info(relink, table->index, search.need_count + 1);
-    }
-    Elf64_Vernaux entry = {.vna_hash = sysv_hash((Bytes){(const uint8_t *)version, strlen(version)}),
-                           .vna_other = search.highest + 1,
-                           .vna_name = add_string(relink, strings, version)};
-    if (search.last_version)
-        append_record(relink, table, &entry, search.last_version, offsetof(Elf64_Vernaux, vna_next));
-    else
-        append_record(relink, table, &entry, search.need, offsetof(Elf64_Verneed, vn_aux));
-    uint64_t count = search.need + offsetof(Elf64_Verneed, vn_cnt);
-    patch_store(&relink->output, count, patch_load(&relink->output, count, 2) + 1, 2);
-    if (entry.vna_other >= VERSION_HIDDEN - 1)
-        give_up(relink, "there are too many symbol versions");
-    return entry.vna_other;
-}
-
 // ---- Copies ----
 
 static void add_alias(Relink *relink, NewCopy *copy, const InputFile *library, uint32_t index)
 {
     const ElfSymbol *entry = &library->symbols[index];
-    const char *name = file_symbol_name(library, index);
-    uint32_t number = state_intern(&relink->state, hash_name(name, strlen(name)));
-    const StoredSymbol *symbol = stored_symbol(&relink->state, number);
-    if (symbol->library != library->id || symbol->library_index != index || symbol->owner ||
-        (symbol->marks & MARK_IS_LINKERS) || (symbol->facts & (FACT_HIDDEN | FACT_PROTECTED)))
+    uint32_t number = find_import(relink, library, index);
+    if (!number)
         return;
-    Subject *alias = subject_for(relink, number);
-    if (!alias->binding) {
-        bind_subject(relink, alias);
-        alias->binding->flags |= symbol->reach_count ? WAS_REACHED : 0;
-        recall_needs(relink, alias);
-    }
+    Subject *alias = late_subject(relink, number);
     alias->binding->flags |= IS_IMPORTED | IS_PREEMPTIBLE | IS_COPIED | NEEDS_COPY | WAS_REACHED;
     alias->flags = alias->binding->flags & STORED_FLAGS;
     alias->slots.copy_size = entry->size;

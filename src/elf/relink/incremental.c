@@ -85,13 +85,21 @@ static bool comes_from_cargo(const Options *options)
     return false;
 }
 
-static bool link_and_prepare(const Link *blank, FullLink link_in_full, Image *image, bool keeps_image,
+static bool link_and_prepare(Link *blank, FullLink link_in_full, Image *image, bool keeps_image,
                              RelinkOutcome *outcome)
 {
     Link preparing = *blank;
     Preparation *preparation = preparing.preparation = NEW(blank->arena, Preparation);
     *preparation = (Preparation){.start_time = time_now(), .got_relaxation = blank->got_relaxation};
+    uint32_t first_stage = blank->worker->runtime->stage;
     Link *link = link_in_full(&preparing);
+    // Without the reserves it may fit, and if not, the message should have a plain link's addresses.
+    if (!link && preparation->has_reserves && !blank->worker->runtime->is_cancelled) {
+        runtime_discard_output(blank->worker->runtime);
+        preparation->obstacle = "the link fails with reserves";
+        diag_forget(blank->worker->runtime, first_stage);
+        link = link_in_full(blank);
+    }
     if (!link) {
         image_keep(image);
         return false;

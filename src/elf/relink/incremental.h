@@ -20,4 +20,5 @@ bool link_incrementally(Link *blank, FullLink link_in_full, RelinkOutcome *outco
 // The stages of a full link call these if `link->preparation` is set, each at the point that it names.
 void prepare_after_inputs(Link *link);
 void prepare_before_binding(Link *link);
-void prepare_before_sizing(Link *link);
+// In place of size_synthetic_sections().
+bool prepare_size_tables(Link *link);

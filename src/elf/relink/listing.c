@@ -130,7 +130,7 @@ static void arrange_globals(Relink *relink, Space *table)
         set_listed(relink, added.items[i], vacant.items[next++]);
     relink->state.header.first_global = (uint32_t)new.first;
     table->trailer = (new.end - new.first) * ENTRY;
-    set_section_info(relink, table->index, new.first);
+    set_section_field(relink, table->index, offsetof(ElfSection, info), new.first);
 }
 
 // ---- Entries ----
@@ -140,14 +140,12 @@ static void write_file_symbols(Relink *relink, const Participant *participant)
     const Link *link = relink->link;
     const InputFile *file = participant->file;
     const uint64_t *size = file->tally->size;
-    const Space *names = open_space(relink, relink->state.header.symbol_names);
     uint8_t *bytes =
         scratch_get(relink->arena, &worker_state(link, relink->worker)->temporary,
                     max_u64(size[SHARE_SYMBOL_NAMES],
                             max_u64(size[SHARE_LOCAL_SYMBOLS], size[SHARE_GLOBAL_SYMBOLS]) * ENTRY));
     write_symbol_names(link, relink->worker, file, SHARE_SYMBOL_NAMES, bytes);
-    patch_write(&relink->output, names->stored.file_offset + 1 + file->tally->start[SHARE_SYMBOL_NAMES],
-                bytes, size[SHARE_SYMBOL_NAMES]);
+    patch_write(&relink->output, participant->symbol_names, bytes, size[SHARE_SYMBOL_NAMES]);
     write_symbols(link, relink->worker, file, SHARE_LOCAL_SYMBOLS, bytes);
     patch_write(&relink->output, participant->local_symbols, bytes, size[SHARE_LOCAL_SYMBOLS] * ENTRY);
     write_symbols(link, relink->worker, file, SHARE_GLOBAL_SYMBOLS, bytes);
@@ -172,7 +170,7 @@ static void write_other_symbol(Relink *relink, const Subject *subject, uint32_t 
     }
     ElfSymbol entry = describe_unowned(relink, subject);
     entry.name = name;
-    if (!has_unowned_name(symbol)) {
+    if (!has_unowned_name(symbol) || subject->changes_version) {
         const char *text = subject_name(relink, subject), *version = import_version(relink, subject);
         entry.name = add_string(relink, open_space(relink, relink->state.header.symbol_names),
                                 arena_format(relink->arena, "%s%s%s", text ? text : "", version ? "@" : "",

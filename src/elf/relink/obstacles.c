@@ -48,8 +48,7 @@ const char *obstacle_in_options(Arena *arena, const Options *options)
     VEC_EACH (name, &options->effective_options)
         if (!is_patchable(*name))
             return arena_format(arena, "the option %s needs one", *name);
-    if (options->optimize > 1)
-        return "the option -O2 needs one";
+
     if (options->build_id == BUILD_ID_UUID)
         return "the option --build-id=uuid needs one";
     return NULL;

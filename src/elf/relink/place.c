@@ -145,9 +145,12 @@ static void restore_sections(Relink *relink, Participant *participant)
     }
 }
 
-// Returns the offset.
-static uint64_t take_place(Relink *relink, Participant *participant, uint32_t output, uint64_t size,
-                           uint64_t alignment)
+// What still fits its old range takes it before anything that has grown can.
+typedef enum { PASS_SAME_PLACE, PASS_ANY_PLACE } Pass;
+
+// Gives the offset, or UNPLACED.
+static uint64_t take_place(Relink *relink, Participant *participant, Pass pass, uint32_t output,
+                           uint64_t size, uint64_t alignment)
 {
     if (!size)
         return 0;
@@ -157,9 +160,11 @@ static uint64_t take_place(Relink *relink, Participant *participant, uint32_t ou
     for (uint32_t i = 0;
          i < participant->old_ranges.count && !is_placed && space->stored.placing != PLACING_FREE; i++) {
         const Range *old = &participant->old_ranges.items[i];
-        is_placed = old->output == output &&
+        is_placed = old->output == output && (pass == PASS_ANY_PLACE || size <= old->size) &&
                     space_take_at(relink, space, align_up(old->offset, alignment), size, alignment, &taken);
     }
+    if (!is_placed && pass == PASS_SAME_PLACE)
+        return UNPLACED;
     if (!is_placed)
         taken = space_take(relink, space, size, alignment);
     keep_range(relink, participant, taken);
@@ -167,55 +172,66 @@ static uint64_t take_place(Relink *relink, Participant *participant, uint32_t ou
 }
 
 // Fragments of one table may lie in several sections, so they keep their distances.
-static void place_together(Relink *relink, Participant *participant, InputSection *first)
+static void place_together(Relink *relink, Participant *participant, Pass pass, const SectionList *sections)
 {
-    const InputFile *file = participant->file;
-    InputSection *end = file->sections + file->section_count;
+    uint32_t output = sections->items[0]->output;
     uint64_t size = 0, alignment = 1;
-    for (InputSection *section = first; section < end; section++) {
-        if (section->output == first->output && is_unplaced(relink, section, PLACING_TOGETHER)) {
-            if (size % alignment_of(section))
-                give_up(relink, "%s would have a gap", relink->spaces[first->output].name);
-            size += section->size;
-            alignment = max_u64(alignment, alignment_of(section));
-        }
+    VEC_EACH (section, sections) {
+        if (size % alignment_of(*section))
+            give_up(relink, "%s would have a gap", relink->spaces[output].name);
+        size += (*section)->size;
+        alignment = max_u64(alignment, alignment_of(*section));
     }
-    uint64_t offset = take_place(relink, participant, first->output, size, alignment);
-    for (InputSection *section = first; section < end; section++) {
-        if (section->output == first->output && is_unplaced(relink, section, PLACING_TOGETHER)) {
-            section->offset = offset;
-            offset += section->size;
-        }
+    uint64_t offset = take_place(relink, participant, pass, output, size, alignment);
+    for (uint32_t i = 0; offset != UNPLACED && i < sections->count; i++) {
+        sections->items[i]->offset = offset;
+        offset += sections->items[i]->size;
     }
 }
 
-static uint64_t take_entries(Relink *relink, Participant *participant, uint32_t output, uint64_t size)
-{
-    uint64_t offset = take_place(relink, participant, output, size, 1);
-    return size ? open_space(relink, output)->stored.file_offset + offset : 0;
-}
-
-static void place_rest(Relink *relink, Participant *participant)
+static void place_sections(Relink *relink, Participant *participant, Pass pass)
 {
     const InputFile *file = participant->file;
+    SectionList *by_output = NEW_ARRAY(relink->arena, SectionList, relink->link->outputs.count);
     for (InputSection *section = file->sections; section < file->sections + file->section_count; section++) {
-        if (is_unplaced(relink, section, PLACING_FREE))
+        if (is_unplaced(relink, section, PLACING_TOGETHER))
+            VEC_PUSH(relink->arena, &by_output[section->output], section);
+        else if (pass == PASS_ANY_PLACE && is_unplaced(relink, section, PLACING_FREE))
             section->offset =
-                take_place(relink, participant, section->output, section->size, alignment_of(section));
-        else if (is_unplaced(relink, section, PLACING_TOGETHER))
-            place_together(relink, participant, section);
+                take_place(relink, participant, pass, section->output, section->size, alignment_of(section));
     }
+    for (uint32_t i = 1; i < relink->link->outputs.count; i++)
+        if (by_output[i].count)
+            place_together(relink, participant, pass, &by_output[i]);
+}
+
+static void place_shares(Relink *relink, Participant *participant, Pass pass)
+{
     const StateHeader *header = &relink->state.header;
-    FileTally *tally = file->tally;
+    FileTally *tally = participant->file->tally;
     uint32_t relocs = synthetic_output_index(relink->link, SYNTHETIC_RELOC_DYN);
-    participant->relative_relocs =
-        take_entries(relink, participant, relocs, tally->size[SHARE_RELATIVE_RELOCS] * sizeof(ElfReloc));
-    participant->symbolic_relocs =
-        take_entries(relink, participant, relocs, tally->size[SHARE_SYMBOLIC_RELOCS] * sizeof(ElfReloc));
-    participant->local_symbols = take_entries(relink, participant, header->symbol_table,
-                                              tally->size[SHARE_LOCAL_SYMBOLS] * sizeof(ElfSymbol));
-    tally->start[SHARE_SYMBOL_NAMES] =
-        take_place(relink, participant, header->symbol_names, tally->size[SHARE_SYMBOL_NAMES], 1) - 1;
+    const struct {
+        Share share;
+        uint32_t output;
+        uint64_t entry_size, *file_offset;
+    } shares[] = {
+        {SHARE_RELATIVE_RELOCS, relocs, sizeof(ElfReloc), &participant->relative_relocs},
+        {SHARE_SYMBOLIC_RELOCS, relocs, sizeof(ElfReloc), &participant->symbolic_relocs},
+        {SHARE_LOCAL_SYMBOLS, header->symbol_table, sizeof(ElfSymbol), &participant->local_symbols},
+        {SHARE_SYMBOL_NAMES, header->symbol_names, 1, &participant->symbol_names},
+    };
+    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+        uint64_t size = tally->size[shares[i].share] * shares[i].entry_size;
+        if (pass == PASS_SAME_PLACE)
+            *shares[i].file_offset = 0;
+        uint64_t offset = size && !*shares[i].file_offset
+                              ? take_place(relink, participant, pass, shares[i].output, size, 1)
+                              : UNPLACED;
+        if (offset != UNPLACED)
+            *shares[i].file_offset = open_space(relink, shares[i].output)->stored.file_offset + offset;
+        if (offset != UNPLACED && shares[i].share == SHARE_SYMBOL_NAMES)
+            tally->start[SHARE_SYMBOL_NAMES] = offset - 1;
+    }
 }
 
 // Code that was rewritten for a symbol's address cannot be patched by a distance.
@@ -265,9 +281,14 @@ bool place_participants(Relink *relink)
     for (uint32_t i = 0; i < count; i++)
         if (participants[i]->file)
             restore_sections(relink, participants[i]);
-    for (uint32_t i = 0; i < count && !relink->reason; i++)
-        if (participants[i]->file)
-            place_rest(relink, participants[i]);
+    for (Pass pass = PASS_SAME_PLACE; pass <= PASS_ANY_PLACE; pass++) {
+        for (uint32_t i = 0; i < count && !relink->reason; i++) {
+            if (!participants[i]->file)
+                continue;
+            place_sections(relink, participants[i], pass);
+            place_shares(relink, participants[i], pass);
+        }
+    }
     for (uint32_t i = 1; i < relink->link->outputs.count; i++)
         if (relink->spaces[i].is_reordered)
             lay_out_ordered(relink, &relink->spaces[i]);

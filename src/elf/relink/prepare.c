@@ -10,13 +10,14 @@
 #include "elf/relink/room.h"
 #include "elf/resolve/symbols.h"
 #include "elf/select/scan.h"
+#include "elf/synthetic/synthetic.h"
 #include "elf/synthetic/tally.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-#define FEWEST_SPARE_RECORDS 4096
-#define LEAST_SPARE_HEAP (1 * MIB)
+#define FEWEST_SPARE_RECORDS 2048
+#define LEAST_SPARE_HEAP (256 * KIB)
 
 // ---- During the link ----
 
@@ -39,9 +40,14 @@ void prepare_before_binding(Link *link)
             symbol_declare(link, file_symbol_name(*library, i), 0);
 }
 
-void prepare_before_sizing(Link *link)
+bool prepare_size_tables(Link *link)
 {
+    link->preparation->has_reserves = true;
     keep_empty_tables(link);
+    if (!size_synthetic_sections(link))
+        return false;
+    keep_empty_version_tables(link);
+    return true;
 }
 
 // ---- After it ----

@@ -6,6 +6,7 @@
 
 struct Preparation {
     const char *obstacle;         // why there will be no state
+    bool has_reserves;            // the reserves may be why the link failed
     uint64_t start_time;          // from before any input was opened
     GotRelaxation got_relaxation; // the first level tried, which is the one that a relink uses
 };

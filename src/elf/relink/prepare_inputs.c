@@ -12,6 +12,13 @@
 
 #include <errno.h>
 
+#define FEWEST_SPARE_FILES 512
+
+static uint64_t spare_files(uint64_t count)
+{
+    return max_u64(count, FEWEST_SPARE_FILES);
+}
+
 // ---- Files ----
 
 // Hashing first brings the relocations into cache for the search.
@@ -86,7 +93,7 @@ void prepare_files(Builder *builder)
 {
     Link *link = builder->link;
     StoredFile *files =
-        builder_table(builder, TABLE_FILES, stored_id(link->file_count), spare_records(link->file_count));
+        builder_table(builder, TABLE_FILES, stored_id(link->file_count), spare_files(link->file_count));
     builder->records = NEW_ARRAY(link->arena, FileRecord, link->file_count);
     builder->ranges = NEW_ARRAY(link->arena, RangeList, link->file_count);
     parallel_for(link->worker, "record files", link->file_count, record_file, builder);
@@ -103,12 +110,51 @@ void prepare_files(Builder *builder)
     }
 }
 
+// ---- Libraries ----
+
+static bool is_strong_reference(const InputFile *library, uint32_t index)
+{
+    return library->symbols[index].section == SHN_UNDEF &&
+           elf_symbol_binding(&library->symbols[index]) == STB_GLOBAL;
+}
+
+// If one does not, whether another is needed depends on more than its own users.
+static bool libraries_name_their_needs(const Link *link)
+{
+    VEC_EACH (place, &link->libraries) {
+        const InputFile *library = *place;
+        for (uint32_t i = library->first_global; i < library->symbol_count; i++) {
+            if (!is_strong_reference(library, i) || shared_version_name(link, library, i))
+                continue;
+            uint64_t claim = link_symbol(link, file_global(library, i))->definition;
+            bool is_named = claim_strength(claim) != STRENGTH_SHARED;
+            VEC_EACH (name, &library->shared->needed)
+                is_named = is_named || same_text(*name, link->files[claim_file(claim)]->shared->soname);
+            if (!is_named)
+                return false;
+        }
+    }
+    return true;
+}
+
+// Whether a full link would find nothing to report if the library were needed.
+static bool has_references_met(const Link *link, const InputFile *library)
+{
+    for (uint32_t i = library->first_global; i < library->symbol_count; i++)
+        if (is_strong_reference(library, i) &&
+            claim_strength(link_symbol(link, file_global(library, i))->definition) != STRENGTH_SHARED &&
+            !(link->bindings[file_global(library, i)].flags & IS_EXPORTED))
+            return false;
+    return true;
+}
+
 // ---- Paths and inputs ----
 
 typedef struct {
     Builder *builder;
     VEC(StoredPath) paths;
     uint64_t now;
+    bool libraries_name_their_needs;
 } PathList;
 
 // The hashes were taken after the link read the files, so they hold only if nothing has changed since.
@@ -156,7 +202,10 @@ static StoredInput describe_input(PathList *list, const Input *input, uint32_t n
         if (input->role == ROLE_LIBRARY) {
             stored->name = builder_text(builder, input->library->shared->soname);
             stored->marks = (input->state.as_needed ? FILE_IS_AS_NEEDED : 0) |
-                            (input->library->shared->is_needed ? FILE_IS_NAMED : 0);
+                            (input->library->shared->is_needed ? FILE_IS_NAMED : 0) |
+                            (list->libraries_name_their_needs && has_references_met(link, input->library)
+                                 ? FILE_IS_SELF_SUFFICIENT
+                                 : 0);
             continue;
         }
         stored->marks |= (input_is_lazy(input->role, input->state) ? FILE_IS_LAZY : 0) |
@@ -193,11 +242,12 @@ void prepare_paths(Builder *builder)
 {
     Link *link = builder->link;
     const Inputs *inputs = link->inputs;
-    PathList list = {builder, .now = link->preparation->start_time};
+    PathList list = {builder, .now = link->preparation->start_time,
+                     .libraries_name_their_needs = libraries_name_their_needs(link)};
     NameMap described = {0};
     VEC_PUSH(link->arena, &list.paths, (StoredPath){0});
     StoredInput *stored =
-        builder_table(builder, TABLE_INPUTS, inputs->list.count + 1, spare_records(inputs->list.count));
+        builder_table(builder, TABLE_INPUTS, inputs->list.count + 1, spare_files(inputs->list.count));
     for (uint32_t i = 0; i < inputs->list.count; i++) {
         const Input *input = inputs->list.items[i];
         stored[i + 1] = describe_input(&list, input, i + 1);
@@ -212,7 +262,7 @@ void prepare_paths(Builder *builder)
     VEC_EACH (path, &lists)
         *name_map_at(link->arena, &described, *path, strlen(*path)) = stored;
     add_other_paths(&list, &described);
-    memcpy(builder_table(builder, TABLE_PATHS, list.paths.count, spare_records(list.paths.count)),
+    memcpy(builder_table(builder, TABLE_PATHS, list.paths.count, spare_files(list.paths.count)),
            list.paths.items, list.paths.count * sizeof(StoredPath));
     TextBuffer arguments = encode_arguments(link->arena, link->options),
                directories = encode_library_paths(link->arena, link->options);

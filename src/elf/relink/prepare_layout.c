@@ -210,6 +210,8 @@ static void describe_members(Builder *builder, const OutputSection *output, Stor
     const Link *link = builder->link;
     VEC(OrderedMember) members = {0};
     VEC_EACH (section, &output->members) {
+        if (!is_files_own(*section))
+            continue;
         VEC_PUSH(link->arena, &members, record_member(link, *section, &builder->records[(*section)->file]));
         VEC_LAST(&members)->file = stored_id((*section)->file);
     }

@@ -32,7 +32,7 @@ typedef struct {
     InputFile *file;
     FileRecord record;
     RangeList ranges;
-    uint64_t relative_relocs, symbolic_relocs, local_symbols; // file offsets
+    uint64_t relative_relocs, symbolic_relocs, local_symbols, symbol_names; // file offsets
 } Participant;
 
 // A symbol that may change.
@@ -52,9 +52,16 @@ typedef struct {
     uint16_t flags;     // to be stored
     uint64_t address;   // likewise
     StoredSlots slots;
-    bool retires_slots, has_new_copy;
+    bool is_reached, retires_slots, has_new_copy, changes_version;
     uint32_t dynamic, listed;
 } Subject;
+
+typedef VEC(Elf64_Dyn) TagList;
+
+typedef struct {
+    uint32_t soname; // in .dynstr
+    Elf64_Vernaux entry;
+} NeededVersion;
 
 // A library's variable that the executable gets a copy of.
 typedef struct {
@@ -121,6 +128,9 @@ typedef struct {
     VEC(NewCopy) copies;
     VEC(const Subject *) subject_of_slots; // beside the link's table; null for a local symbol
     bool has_new_plt_entries;
+    TagList tags;
+    VEC(NeededVersion) needs; // those of one library together
+    bool has_read_needs;
 } Relink;
 
 // ---- participants.c ----
@@ -202,9 +212,11 @@ void find_subjects(Relink *relink);
 // Before and after binding: lets the state speak for the other files.
 void impose_claims(Relink *relink);
 void bind_other_symbols(Relink *relink);
-void bind_subject(Relink *relink, Subject *subject);
+
 // After the scan: finds the files that must join.
 void examine_symbols(Relink *relink);
+// After that: the subject for an import that no participant need mention.
+Subject *late_subject(Relink *relink, uint32_t number);
 // Joins the untouched files whose mentions of a symbol have one of these flags.
 void join_mentioners(Relink *relink, const Subject *subject, uint32_t flags);
 
@@ -255,12 +267,22 @@ ElfSymbol describe_unowned(Relink *relink, const Subject *subject);
 // These give null if it is not known, or has none.
 const char *subject_name(Relink *relink, const Subject *subject);
 const char *import_version(Relink *relink, const Subject *subject);
-// Its number in .gnu.version. Adds it to .gnu.version_r if need be.
+// The number of the symbol that this entry of a library defines; 0 if it loses to another definition.
+uint32_t find_import(Relink *relink, const InputFile *library, uint32_t index);
+
+// libraries.c
+void update_libraries(Relink *relink);
+
+// versions.c. An import's number in .gnu.version.
 uint16_t need_version(Relink *relink, const Subject *subject);
+void drop_versions(Relink *relink, FileId library);
+// Returns whether the output has any.
+bool write_versions(Relink *relink);
 
 // dynamic.c
 void update_dynamic_symbols(Relink *relink);
 uint32_t dynamic_index(Relink *relink, const Subject *subject);
+bool has_dynamic_string(Relink *relink, uint64_t offset, const char *text);
 // Adds to a string table, and returns the offset.
 uint32_t add_string(Relink *relink, Space *table, const char *text);
 
@@ -272,8 +294,11 @@ void update_symbol_table(Relink *relink);
 void update_frame_index(Relink *relink);
 
 // headers.c
-void set_section_info(Relink *relink, uint32_t index, uint64_t info);
-// Does nothing if .dynamic lacks the tag.
-void set_dynamic_tag(Relink *relink, uint64_t tag, uint64_t value);
+// For a 32-bit field of a section header.
+void set_section_field(Relink *relink, uint32_t index, size_t field, uint64_t value);
+// The entries of .dynamic before DT_NULL. update_headers() writes them back.
+TagList *dynamic_tags(Relink *relink);
+// Adds the tag if it is missing. A value of 0 removes it.
+void put_dynamic_tag(Relink *relink, int64_t tag, uint64_t value);
 void update_headers(Relink *relink);
 void update_build_id(Relink *relink);

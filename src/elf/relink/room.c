@@ -12,18 +12,20 @@
 #define SMALLEST_SIZE (64 * KIB)
 #define SMALLEST_THREAD_LOCAL_SIZE (2 * KIB)
 #define SMALLEST_DEBUG_SIZE (512 * KIB)
+#define SMALLEST_SYMBOLS_SIZE (2 * MIB) // one object, such as Rust's library, may have most of the symbols
 #define THREAD_LOCAL_ALIGNMENT 64
 
 uint64_t room_after(const Link *link, const OutputSection *output, uint64_t size)
 {
     // Segments cover these exactly, and they never grow.
     bool is_loaded_note = output->type == SHT_NOTE && (output->flags & SHF_ALLOC);
-    if (is_loaded_note || output->type == SHT_DYNAMIC || same_text(output->name, ".interp") ||
-        same_text(output->name, ".shstrtab"))
+    if (is_loaded_note || same_text(output->name, ".interp") || same_text(output->name, ".shstrtab"))
         return 0;
     uint64_t smallest = output->flags & SHF_TLS               ? SMALLEST_THREAD_LOCAL_SIZE
                         : starts_with(output->name, ".debug") ? SMALLEST_DEBUG_SIZE
-                                                              : SMALLEST_SIZE;
+                        : same_text(output->name, ".symtab") || same_text(output->name, ".strtab")
+                            ? SMALLEST_SYMBOLS_SIZE
+                            : SMALLEST_SIZE;
     uint64_t room = max_u64(size, smallest) * link->options->incremental_reserve / 100;
     return align_up(max_u64(room, output->alignment), sizeof(uint64_t));
 }
@@ -42,7 +44,10 @@ static const struct {
     {".data.rel.ro", SHT_PROGBITS, WRITABLE},
     {".data", SHT_PROGBITS, WRITABLE},
     {".bss", SHT_NOBITS, WRITABLE},
-    // These two only beside other debug data.
+    {".tm_clone_table", SHT_PROGBITS, WRITABLE}, // the start-up files each mark an end of it
+    // These only beside other debug data.
+    {".debug_ranges", SHT_PROGBITS, 0},
+    {".debug_loc", SHT_PROGBITS, 0},
     {".debug_rnglists", SHT_PROGBITS, 0},
     {".debug_loclists", SHT_PROGBITS, 0},
 };
@@ -58,7 +63,7 @@ void add_placeholder_sections(Link *link)
         memcpy(NEW_ARRAY(link->arena, InputSection, room), file->sections, count * sizeof *file->sections);
     TextBuffer names = {0};
     text_append(link->arena, &names, file->section_names.data, file->section_names.size);
-    bool has_debug_data = layout_has_matched(link, ".debug_line_str");
+    bool has_debug_data = layout_has_matched(link, ".debug_info");
     for (size_t i = 0; i < COUNT_OF(placeholders) && (placeholders[i].flags || has_debug_data); i++) {
         uint32_t flags = placeholders[i].flags, alignment = flags & SHF_TLS ? THREAD_LOCAL_ALIGNMENT : 1;
         InputSection *section = &file->sections[file->section_count++];
@@ -95,6 +100,18 @@ void keep_empty_tables(Link *link)
     keep_empty(link, SYNTHETIC_RELOC_DYN);
     keep_empty(link, SYNTHETIC_PLT_SEC);
     synthetic_use(link, SYNTHETIC_PLT, link->target->plt->header_size, NULL);
+}
+
+// The loader and other linkers do not expect these to be empty, so until they are used they have no type.
+void keep_empty_version_tables(Link *link)
+{
+    static const SyntheticKind kinds[] = {SYNTHETIC_VERSYM, SYNTHETIC_VERNEED};
+    for (size_t i = 0; link->is_dynamic && i < COUNT_OF(kinds); i++) {
+        if (synthetic_is_live(link, kinds[i]))
+            continue;
+        keep_empty(link, kinds[i]);
+        ((ElfSection *)link->internal->headers)[link_synthetic(link, kinds[i])->index].type = SHT_PROGBITS;
+    }
 }
 
 Placing placing_by_name(const char *name)

@@ -10,6 +10,8 @@ uint64_t room_after(const Link *link, const OutputSection *output, uint64_t size
 void add_placeholder_sections(Link *link);
 // The same for the linker's own tables, before they are sized.
 void keep_empty_tables(Link *link);
+// And after, for those that .dynamic must not name while they are empty.
+void keep_empty_version_tables(Link *link);
 
 // How a relink treats input sections in an output section of this name. PLACING_ORDERED unless it is known.
 Placing placing_by_name(const char *name);

@@ -7,6 +7,7 @@
 #include "elf/input/object.h"
 #include "elf/layout/layout.h"
 #include "elf/relink/obstacles.h"
+#include "elf/relink/room.h"
 #include "elf/resolve/claims.h"
 #include "elf/resolve/exports.h"
 #include "elf/resolve/resolve.h"
@@ -35,6 +36,7 @@ static bool start_link(Relink *relink, uint64_t size)
     options->no_undefined_version = false;
     options->require_defined.count = 0;
     link->options = options;
+    link->room_after = room_after;
     link->is_dynamic = header->is_dynamic;
     link->image_base = header->image_base;
     link->tls_address = header->tls_address;

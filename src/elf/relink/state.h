@@ -66,10 +66,11 @@ typedef struct {
 enum {
     FILE_IS_LINKED = 1 << 0,
     FILE_IS_LAZY = 1 << 1,
-    FILE_IS_UNREAD = 1 << 2,    // its mentions are only what the archive's index offers
-    FILE_IS_PINNED = 1 << 3,    // only a full link can place it
-    FILE_IS_AS_NEEDED = 1 << 4, // a library that the output names only while it is used
-    FILE_IS_NAMED = 1 << 5,     // a library that the output names
+    FILE_IS_UNREAD = 1 << 2,          // its mentions are only what the archive's index offers
+    FILE_IS_PINNED = 1 << 3,          // only a full link can place it
+    FILE_IS_AS_NEEDED = 1 << 4,       // a library that the output names only while it is used
+    FILE_IS_NAMED = 1 << 5,           // a library that the output names
+    FILE_IS_SELF_SUFFICIENT = 1 << 6, // naming it or not makes no difference to other libraries
 };
 
 // An object, a member of an archive, or a shared library.

@@ -1,8 +1,6 @@
 // Bringing the state up to date with a patched output.
 #include "elf/relink/relink.h"
 
-#include "elf/relink/symbol_facts.h"
-
 // ---- Files ----
 
 static void store_mentions(Relink *relink, const Participant *participant)
@@ -51,26 +49,7 @@ static void store_file(Relink *relink, const Participant *participant)
 
 // ---- Symbols ----
 
-typedef struct {
-    FileId library;
-    bool was_used;
-} LibraryUse;
-
-typedef VEC(LibraryUse) LibraryUseList;
-
-static void count_user(Relink *relink, FileId id, bool adds, LibraryUseList *uses)
-{
-    StoredFile library = *stored_file(&relink->state, id);
-    bool is_new = library.marks & FILE_IS_AS_NEEDED;
-    VEC_EACH (use, uses)
-        is_new &= use->library != id;
-    if (is_new)
-        VEC_PUSH(relink->arena, uses, (LibraryUse){id, library.users != 0});
-    library.users += adds ? 1 : UINT32_MAX;
-    state_put(&relink->state, TABLE_FILES, id, &library);
-}
-
-static void store_symbol(Relink *relink, const Subject *subject, LibraryUseList *libraries)
+static void store_symbol(Relink *relink, const Subject *subject)
 {
     State *state = &relink->state;
     StoredSymbol symbol = *symbol_of(relink, subject);
@@ -79,15 +58,7 @@ static void store_symbol(Relink *relink, const Subject *subject, LibraryUseList 
     symbol.reach_count += subject->reached_by - subject->released;
     symbol.listed = subject->listed;
     symbol.dynamic = subject->dynamic;
-    // A copy stays in the output, but it alone does not make its library needed.
-    uint32_t flags = symbol.reach_count || !(subject->binding->flags & IS_COPIED)
-                         ? subject->binding->flags
-                         : subject->binding->flags & ~(uint32_t)WAS_REACHED;
-    bool uses = uses_library(relink->link, symbol.facts, flags);
-    if (uses != ((symbol.marks & MARK_USES_LIBRARY) != 0))
-        count_user(relink, symbol.library, uses, libraries);
-    symbol.marks = (uint8_t)((symbol.marks & ~(MARK_IS_DEAD | MARK_USES_LIBRARY)) |
-                             (subject->is_dead ? MARK_IS_DEAD : 0) | (uses ? MARK_USES_LIBRARY : 0));
+    symbol.marks = (uint8_t)((symbol.marks & ~MARK_IS_DEAD) | (subject->is_dead ? MARK_IS_DEAD : 0));
     if (symbol.slots)
         state_put(state, TABLE_SLOTS, symbol.slots, &subject->slots);
     else if (subject->slots.needs)
@@ -116,13 +87,8 @@ bool update_state(Relink *relink)
     VEC_EACH (participant, &relink->participants)
         if ((*participant)->was_linked)
             count_properties(relink, (*participant)->id, (*participant)->old_properties, false);
-    LibraryUseList libraries = {0};
     VEC_EACH (subject, &relink->subjects)
-        store_symbol(relink, *subject, &libraries);
-    VEC_EACH (use, &libraries)
-        if (use->was_used != (stored_file(&relink->state, use->library)->users != 0))
-            give_up(relink, "the --as-needed library %s is %s", stored_file_name(relink, use->library),
-                    use->was_used ? "no longer needed" : "now needed");
+        store_symbol(relink, *subject);
     for (uint32_t i = 1; i < relink->link->outputs.count; i++)
         if (relink->spaces[i].is_open)
             store_space(relink, &relink->spaces[i]);

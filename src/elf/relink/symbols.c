@@ -142,7 +142,7 @@ static void refuse_duplicates(Relink *relink, const InputFile *file)
     }
 }
 
-void bind_subject(Relink *relink, Subject *subject)
+static void bind_subject(Relink *relink, Subject *subject)
 {
     Link *link = relink->link;
     const StoredSymbol *symbol = symbol_of(relink, subject);
@@ -250,8 +250,22 @@ void examine_symbols(Relink *relink)
         check_symbol(relink, subject, symbol, flags);
         if (subject->is_dead)
             flags = (flags & ~(uint32_t)(IS_DEFINED | IS_EXPORTED)) | IS_DISCARDED;
-        subject->binding->flags = flags | (is_reached_from_outside(symbol, subject) ? WAS_REACHED : 0);
+        subject->is_reached = (flags & WAS_REACHED) || is_reached_from_outside(symbol, subject);
+        subject->binding->flags = flags | (subject->is_reached ? WAS_REACHED : 0);
         recall_needs(relink, subject);
     }
     plan_new_copies(relink);
+}
+
+Subject *late_subject(Relink *relink, uint32_t number)
+{
+    Subject *subject = subject_for(relink, number);
+    if (!subject->binding) {
+        bind_subject(relink, subject);
+        subject->flags = subject->binding->flags & STORED_FLAGS;
+        subject->is_reached = symbol_of(relink, subject)->reach_count != 0;
+        subject->binding->flags |= subject->is_reached ? WAS_REACHED : 0;
+        recall_needs(relink, subject);
+    }
+    return subject;
 }

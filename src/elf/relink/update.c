@@ -171,6 +171,7 @@ static void patch_uses(Relink *relink, const Subject *subject)
 static bool place_and_number(Relink *relink)
 {
     trace_phase(relink->worker, "patch tables");
+    update_libraries(relink);
     place_pieces(relink);
     place_new_copies(relink);
     assign_new_slots(relink);

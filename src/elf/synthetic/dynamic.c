@@ -195,9 +195,11 @@ static void list_entries(Lister *lister)
     list_flags(lister);
     if (put_address(lister, DT_VERDEF, SYNTHETIC_VERDEF))
         put(lister, DT_VERDEFNUM, symbols->defined_versions);
-    if (put_address(lister, DT_VERNEED, SYNTHETIC_VERNEED))
+    // An output that is to be patched has these two even while they are empty.
+    if (link_synthetic(link, SYNTHETIC_VERNEED)->size && put_address(lister, DT_VERNEED, SYNTHETIC_VERNEED))
         put(lister, DT_VERNEEDNUM, symbols->needing_libraries);
-    put_address(lister, DT_VERSYM, SYNTHETIC_VERSYM);
+    if (link_synthetic(link, SYNTHETIC_VERSYM)->size)
+        put_address(lister, DT_VERSYM, SYNTHETIC_VERSYM);
     for (uint32_t i = 0; i <= options->spare_dynamic_tags; i++)
         put(lister, DT_NULL, 0);
 }
