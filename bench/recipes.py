@@ -23,6 +23,8 @@ LLVM_LEFT_OUT = re.compile(
     "Daemon|Debuginfod|Exegesis|FuzzerCLI|LineEditor|OptDriver|Polly|TableGen|Testing|Tidy"
 )
 
+RIPGREP_VERSION = "14.1.1"
+
 RECORDER = """#!/bin/sh
 printf '%s\\0' "$PWD" "$@" >"$(dirname "$0")/last-link"
 exec ld.bfd "$@"
@@ -164,13 +166,17 @@ def gdb_debug() -> str:
     return """"$1" -batch -nx -ex 'whatis gdb_main' "$1" | grep -q captured_main_args"""
 
 
-def rust_debug() -> str:
-    flags = ["-Csave-temps", f"-Clink-arg=-B{Path('recorder').resolve()}"]
+def rust_flags(linker_folder: Path) -> list[str]:
+    flags = [f"-Clink-arg=-B{linker_folder.resolve()}"]
     # A rustc that brings its own lld ignores -B unless that is turned off.
     if "linker-features" in subprocess.check_output(["rustc", "-C", "help"], text=True):
         flags.append("-Clinker-features=-lld")
-    encoded = shlex.quote("\x1f".join(flags))
-    install = "cargo install ripgrep@14.1.1 --debug --locked --force --root . --target-dir target"
+    return flags
+
+
+def rust_debug() -> str:
+    encoded = shlex.quote("\x1f".join(["-Csave-temps", *rust_flags(Path("recorder"))]))
+    install = f"cargo install ripgrep@{RIPGREP_VERSION} --debug --locked --force --root . --target-dir target"
     shell(f"CARGO_ENCODED_RUSTFLAGS={encoded} {install}")
     return """test "$(echo 'link 2026 times' | "$1" --only-matching '[0-9]+' -)" = 2026"""
 

@@ -39,6 +39,13 @@ def shapes(scale: float) -> dict[str, tuple[int, Shape]]:
     }
 
 
+def functions_of(file: int, shape: Shape) -> list[Function]:
+    first = file * shape.functions_per_file
+    return [
+        Function(f"step_{n}", STEP, f"step_{n + 1}") for n in range(first, first + shape.functions_per_file)
+    ]
+
+
 def generate(folder: Path, shape: Shape) -> Job:
     """The program jumps through every function once, counting, and succeeds only if the count is right."""
     folder.mkdir()
@@ -47,11 +54,7 @@ def generate(folder: Path, shape: Shape) -> Job:
     (folder / "start.o").write_bytes(make_object({".text": [Function("_start", START, "step_0"), finish]}))
     arguments = ["start.o"]
     for file in range(shape.files):
-        first = file * shape.functions_per_file
-        steps = [
-            Function(f"step_{n}", STEP, f"step_{n + 1}")
-            for n in range(first, first + shape.functions_per_file)
-        ]
+        steps = functions_of(file, shape)
         contents = make_object(
             {f".text.{step.name}": [step] for step in steps} if shape.section_each else {".text": steps}
         )

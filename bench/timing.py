@@ -17,7 +17,6 @@ PR_SET_CHILD_SUBREAPER = 36
 # These would change what a linker does.
 HIDDEN_VARIABLES = ("MAKEFLAGS", "CARGO_MAKEFLAGS", "VELD_", "MOLD_", "WILD_")
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith(HIDDEN_VARIABLES)}
-SILENCE = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0), (os.POSIX_SPAWN_DUP2, 1, 2)]
 
 
 @dataclass(frozen=True)
@@ -37,8 +36,14 @@ def wait_for_orphans() -> None:
             os.wait()
 
 
-def run_commands(job: Job, commands: list[list[str]], at_once: int = 1) -> Timing:
+def run_commands(
+    job: Job, commands: list[list[str]], at_once: int = 1, log: Path = Path(os.devnull)
+) -> Timing:
     """Times the commands from the first one's start to the last one's return."""
+    to_log = [
+        (os.POSIX_SPAWN_OPEN, 1, log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644),
+        (os.POSIX_SPAWN_DUP2, 1, 2),
+    ]
     waiting = commands[::-1]
     running: dict[int, list[str]] = {}
     cpu = 0.0
@@ -47,7 +52,7 @@ def run_commands(job: Job, commands: list[list[str]], at_once: int = 1) -> Timin
         while waiting or running:
             if waiting and len(running) < at_once:
                 command = waiting.pop()
-                running[os.posix_spawn(command[0], command, ENVIRONMENT, file_actions=SILENCE)] = command
+                running[os.posix_spawn(command[0], command, ENVIRONMENT, file_actions=to_log)] = command
                 continue
             process, status, usage = os.wait4(-1, 0)
             cpu += usage.ru_utime + usage.ru_stime

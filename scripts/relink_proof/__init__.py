@@ -1,0 +1,1 @@
+"""The parts of scripts/prove-relink: a program to edit at random, and a comparer of linked outputs."""

@@ -1,0 +1,9 @@
+# Where veld cannot patch yet, the flag still gives the right program.
+if on_target x86_64; then does_not_apply "x86_64 is patched"; fi
+# shellcheck source=helpers.bash
+. "$ROOT/tests/behaviour/incremental/helpers.bash"
+prepare_value_printer
+set_value 2
+succeeds relink
+noted 'full link: .*(x86-64|target|architecture)'
+prints 2 ./exe

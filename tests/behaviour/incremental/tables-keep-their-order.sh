@@ -1,0 +1,24 @@
+# Constructors and sections between __start_ and __stop_ symbols are in command-line order, with no gaps.
+only_on x86_64
+# shellcheck source=helpers.bash
+. "$ROOT/tests/behaviour/incremental/helpers.bash"
+edit main.c <<'EOF'
+int printf(const char *, ...);
+extern const char *__start_words[], *__stop_words[];
+int main(void) { for (const char **word = __start_words; word < __stop_words; word++) printf("%s ", *word); }
+EOF
+cat >add.h <<'EOF'
+int printf(const char *, ...);
+#define WORD(name) __attribute__((used, retain, section("words"))) static const char *name = #name;
+#define RUN(name, when) __attribute__((when)) static void name(void) { printf(#name " "); }
+EOF
+edit first.c -include add.h <<<'WORD(a)'
+edit last.c -include add.h <<<'WORD(z) RUN(late, constructor) RUN(end, destructor)'
+link=(cc "${usual_flags[@]}" main.o first.o last.o)
+prepares 'late a z end '
+edit first.c -include add.h <<<'WORD(a) WORD(b) RUN(early, constructor) RUN(last, destructor)'
+patches 'early late a b z end last '
+edit last.c -include add.h <<<'WORD(z) RUN(late, constructor) RUN(urgent, constructor(200))'
+patches 'urgent early late a b z last '
+edit first.c <<<''
+patches 'urgent late z '
