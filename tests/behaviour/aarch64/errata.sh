@@ -37,3 +37,5 @@ link_direct both report.o value.o --fix-cortex-a53-843419 --fix-cortex-a53-83576
 same '0 2 1 3' "$(moved plain) $(moved pages) $(moved products) $(moved both)"
 for program in plain pages products both; do prints 44 "./$program"; done
 same 4 "$(disassemble --disassemble-symbols=constants both | grep -cE '0x(90000001|f90003ff|f9400020|9b030080)')"
+link_direct undone report.o value.o --fix-cortex-a53-843419 --fix-cortex-a53-835769 --no-fix-cortex-a53-843419 --no-fix-cortex-a53-835769
+same_bytes plain undone

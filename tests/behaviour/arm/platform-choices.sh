@@ -20,6 +20,7 @@ words() {
 }
 same '00003000 00001ffc e12fff13' "$(words --target2=rel)"
 same '00002000 00003000 e1a0f003' "$(words --target1-rel --target2=abs --fix-v4bx)"
+same "$(words --target2=rel)" "$(words --target2=rel --target1-rel --target1-abs)"
 link_direct linux words.o --defsym far=0x3000
 has ' \.got ' readelf -S linux
 "$LINKER" -m armelf -o bare words.o --defsym far=0x3000

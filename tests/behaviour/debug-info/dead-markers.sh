@@ -28,3 +28,5 @@ same '' "$(nonzero_bytes .debug_info)"
 same '1 1' "$(nonzero_bytes .debug_ranges)"
 not_with bfd "writes 0 in .debug_loc"
 same '1 1' "$(nonzero_bytes .debug_loc)"
+link_direct exe --gc-sections -u root start.o dead.o -z 'dead-reloc-in-nonalloc=.debug_*=7' -z dead-reloc-in-nonalloc=.debug_loc=9
+same '7 7 9 9' "$(nonzero_bytes .debug_info) $(nonzero_bytes .debug_loc)"

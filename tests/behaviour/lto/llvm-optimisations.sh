@@ -12,6 +12,8 @@ int main() { return any->sides() - 4; }
 END
 link_ir exe virtual.o
 has 'call +\*' objdump --disassemble=main exe
+link_ir exe virtual.o -Wl,--lto-whole-program-visibility,--no-lto-whole-program-visibility
+has 'call +\*' objdump --disassemble=main exe
 link_ir exe virtual.o -Wl,--lto-whole-program-visibility
 lacks 'call +\*' objdump --disassemble=main exe
 run ./exe

@@ -16,6 +16,9 @@ prints 42 ./exe
 has '\.text\.main\.main\.__part' readelf -S kept.o
 has "Pass: +inline" cat remarks
 ls exe.0.0.preopt.bc
+link_ir exe "${inputs[@]}" -Wl,--lto-obj-path=kept.o,--lto-basic-block-sections=all \
+    -Wl,--lto-unique-basic-block-section-names,--no-lto-unique-basic-block-section-names
+lacks __part readelf -S kept.o
 
 link_ir exe "${inputs[@]}" -Wl,--lto-O0,--lto-partitions=2,--lto-basic-block-address-map,-Map=map
 has ' value$' nm exe

@@ -45,3 +45,5 @@ for input in bitcode.o fat.o; do
 done
 link_ir exe main.o fat.o -Wl,--no-fat-lto-objects
 has ' value$' nm exe
+link_ir exe main.o fat.o -Wl,--no-fat-lto-objects,--fat-lto-objects
+lacks ' value$' nm exe

@@ -20,6 +20,7 @@ rm -r work
 
 tar -C elsewhere -xf saved.tar
 has 'veld' cat elsewhere/saved/version.txt
+has --replay cat elsewhere/saved/response.txt
 (cd elsewhere/saved && "$LINKER" @response.txt)
 same_bytes out elsewhere/saved/out
 prints 42 elsewhere/saved/out

@@ -10,3 +10,4 @@ veld_says 'defined at small.c:1 ' '(common, 4 bytes)' 'defined at large.c:2 ' '(
 succeeds ld start.o small.o defined.o --warn-common
 says overrid
 fails ld start.o small.o large.o --warn-common --fatal-warnings
+if ! linker_is bfd; then silently ld start.o small.o large.o --warn-common --no-warn-common; fi

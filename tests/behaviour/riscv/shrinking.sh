@@ -56,6 +56,7 @@ check 28 --no-relax
 veld_only
 check $((call + 16))
 check $((call + 12)) --relax-gp
+check $((call + 16)) --relax-gp --no-relax-gp
 check $((call + 16)) --emit-relocs
 has 'R_RISCV_(JAL|RVC_JUMP) .* twenty' readelf -r exe
 
