@@ -85,7 +85,9 @@ def compare_dynamic_relocations(pairing: Pairing) -> None:
             if word.kind == "copy" and pairing.relinked.word(twin).kind != "copy":
                 raise Difference(f"{piece.name} has no copy relocation")
     for place in pairing.relinked.relocated.keys() - expected:
-        if piece := pairing.claimed(place, 8):
+        # A copy that is no longer used may be smaller than a word.
+        size = 1 if pairing.relinked.relocated[place].kind == "copy" else 8
+        if piece := pairing.claimed(place, size):
             raise Difference(f"a stale dynamic relocation writes to {piece.name}, at {place:#x}")
 
 
