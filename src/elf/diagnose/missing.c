@@ -79,7 +79,8 @@ static void hint_at_close_name(Link *link, const MissingSymbol *symbol)
     const NearMiss *miss = &symbol->miss;
     const char *found = display_name(link, link->arena, miss->name);
     if (miss->kind == MISS_C_DEFINITION)
-        add_hint(link, diagnostic, "%s is defined with C linkage; declare it extern \"C\"", found);
+        add_hint(link, diagnostic,
+                 "%s is defined with C linkage; if that is the one meant, declare it extern \"C\"", found);
     else if (miss->kind == MISS_CXX_DEFINITION)
         add_hint(link, diagnostic, "%s is defined with C++ linkage; define it extern \"C\"", found);
     else if (miss->kind == MISS_RUST_HASH)

@@ -52,7 +52,7 @@ has 'defined in libunused.a\(libunused.o\)' about in_archiv
 has 'did you mean geo::Box::grow\(long\)\?' about 'geo::Box::grow(int)'
 has 'did you mean geo::Box::area\(\) const\?' about 'geo::Box::area()'
 has 'did you mean forgot_scope\(char\)\? \(its class or namespace' about 'geo::Box::forgot_scope(char)'
-has 'from_c is defined with C linkage; declare it extern "C"' about 'from_c(int)'
+has 'from_c is defined with C linkage; .* declare it extern "C"' about 'from_c(int)'
 has 'from_cxx\(\) is defined with C\+\+ linkage' about from_cxx
 has 'defined, but static, so' about private_c
 has 'defined at c.c:5 ' about private_c
