@@ -97,8 +97,10 @@ typedef struct {
 
 // The search for a candidate's name.
 typedef struct {
-    const Unit *unit;         // of the entry that has the name
-    DwarfAttribute attribute; // the form is 0 if none has
+    const Unit *unit;     // of the entry that has the name
+    const uint8_t *field; // null if none has
+    uint16_t form;
+    DwarfAttribute attribute; // read only for a name that is new
     uint32_t prefix;
     uint32_t string; // from the StringIdentifier
     uint32_t name;
@@ -119,6 +121,7 @@ struct NameScanner {
 
     TextBuffer text;
     InternKey keys[INTERN_BATCH];
+    StringField fields[INTERN_BATCH];
 };
 
 NameScanner *name_scanner_new(Arena *arena, StringIdentifier identify, uint64_t expected_names)
@@ -314,11 +317,10 @@ static bool has_field(const Entry *entry, FieldId field)
     return entry->shape->places[field].form != 0;
 }
 
-static DwarfAttribute read_field(const Unit *unit, const Entry *entry, FieldId field)
+static DwarfAttribute read_field(const Unit *unit, const uint8_t *place, uint16_t form)
 {
     const DwarfData *data = unit->unit.data;
-    const uint8_t *place = entry->fields[field];
-    DwarfAttribute attribute = {.form = entry->shape->places[field].form};
+    DwarfAttribute attribute = {.form = form};
     // The commonest two.
     if (attribute.form == DW_FORM_ref4 || (attribute.form == DW_FORM_strp && unit->unit.offset_size == 4)) {
         attribute.value = load_uint(place, 4, data->big_endian);
@@ -411,21 +413,23 @@ static uint32_t scope_holding(const NameScanner *scanner, uint64_t offset)
 }
 
 // The scope is that of the last of the entry's origins, and the name is the first on the way there.
-static Naming start_naming(const NameScanner *scanner, const Candidate *candidate)
+static void start_naming(const NameScanner *scanner, const Candidate *candidate, Naming *naming)
 {
     const Unit *unit = candidate->unit;
     Entry entry = candidate->entry;
     uint32_t scope = candidate->scope;
-    Naming naming = {unit};
+    *naming = (Naming){unit};
     for (unsigned links = 0; links < LONGEST_CHAIN_OF_ORIGINS; links++) {
-        naming.traits |= entry.shape->traits;
-        if (!naming.attribute.form && has_field(&entry, FIELD_NAME)) {
-            naming.unit = unit;
-            naming.attribute = read_field(unit, &entry, FIELD_NAME);
+        naming->traits |= entry.shape->traits;
+        if (!naming->field && has_field(&entry, FIELD_NAME)) {
+            naming->unit = unit;
+            naming->field = entry.fields[FIELD_NAME];
+            naming->form = entry.shape->places[FIELD_NAME].form;
         }
         if (!has_field(&entry, FIELD_ORIGIN))
             break;
-        DwarfAttribute reference = read_field(unit, &entry, FIELD_ORIGIN);
+        DwarfAttribute reference =
+            read_field(unit, entry.fields[FIELD_ORIGIN], entry.shape->places[FIELD_ORIGIN].form);
         uint64_t offset;
         if (!dwarf_reference(&unit->unit, &reference, &offset) || !(unit = unit_holding(scanner, offset)))
             break;
@@ -435,8 +439,20 @@ static Naming start_naming(const NameScanner *scanner, const Candidate *candidat
             break;
         scope = scope_holding(scanner, offset);
     }
-    naming.prefix = prefix_of(scanner, scope);
-    return naming;
+    naming->prefix = prefix_of(scanner, scope);
+}
+
+static StringField string_field(const Naming *naming)
+{
+    const DwarfUnit *unit = &naming->unit->unit;
+    if (unit->offset_size == 4 && naming->form == DW_FORM_strp)
+        return (StringField){offset_of(naming->unit, naming->field), DWARF_INFO};
+    if (unit->offset_size == 4 && (naming->form == DW_FORM_strx1 || naming->form == DW_FORM_strx2)) {
+        uint64_t index =
+            load_uint(naming->field, naming->form == DW_FORM_strx1 ? 1 : 2, unit->data->big_endian);
+        return (StringField){unit->str_offsets_base + 4 * index, DWARF_STR_OFFSETS};
+    }
+    return (StringField){0, DWARF_SECTION_COUNT};
 }
 
 static void spell_new_names(NameScanner *scanner, const Candidate *candidates, Naming *namings,
@@ -446,6 +462,14 @@ static void spell_new_names(NameScanner *scanner, const Candidate *candidates, N
     uint32_t numbers[INTERN_BATCH];
     scanner->text.count = 0;
     VEC_RESERVE(scanner->arena, &scanner->text, 1);
+    for (uint32_t i = 0; i < count; i++) {
+        Naming *naming = &namings[unknown[i]];
+        Bytes strings = naming->unit->unit.data->sections[DWARF_STR];
+        if (naming->field)
+            naming->attribute = read_field(naming->unit, naming->field, naming->form);
+        if (naming->form == DW_FORM_strp && naming->attribute.value < strings.size)
+            __builtin_prefetch(strings.data + naming->attribute.value);
+    }
     for (uint32_t i = 0; i < count; i++)
         keys[i].size = spell_name(scanner, &namings[unknown[i]], candidates[unknown[i]].entry.shape->kind);
     for (uint32_t i = 0, start = 0; i < count; start += keys[i++].size)
@@ -464,26 +488,23 @@ static void spell_new_names(NameScanner *scanner, const Candidate *candidates, N
 static void name_candidates(NameScanner *scanner, const Candidate *candidates, uint32_t count,
                             Naming *namings)
 {
-    uint32_t unknown[INTERN_BATCH], unknown_count = 0;
-    for (uint32_t i = 0; i < count; i++)
-        namings[i] = start_naming(scanner, &candidates[i]);
-    for (Naming *naming = namings; naming < namings + count; naming++) {
-        uint64_t offset;
-        if (dwarf_string_offset(&naming->unit->unit, &naming->attribute, &offset))
-            naming->string = scanner->identify(naming->unit->unit.data->context, offset);
-        __builtin_prefetch(memo_for(scanner, naming));
+    uint32_t strings[INTERN_BATCH], unknown[INTERN_BATCH], unknown_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        start_naming(scanner, &candidates[i], &namings[i]);
+        scanner->fields[i] = string_field(&namings[i]);
+    }
+    scanner->identify(candidates->unit->unit.data->context, scanner->fields, count, strings);
+    for (uint32_t i = 0; i < count; i++) {
+        namings[i].string = strings[i];
+        __builtin_prefetch(memo_for(scanner, &namings[i]));
     }
     for (uint32_t i = 0; i < count; i++) {
         Naming *naming = &namings[i];
         const Memo *memo = memo_for(scanner, naming);
-        Bytes strings = naming->unit->unit.data->sections[DWARF_STR];
-        if (naming->string && memo->string == naming->string && memo->prefix == naming->prefix) {
+        if (naming->string && memo->string == naming->string && memo->prefix == naming->prefix)
             naming->name = memo->name;
-        } else if (naming->attribute.form || candidates[i].entry.shape->kind == ENTRY_NAMESPACE) {
+        else if (naming->field || candidates[i].entry.shape->kind == ENTRY_NAMESPACE)
             unknown[unknown_count++] = i;
-            if (naming->attribute.form == DW_FORM_strp && naming->attribute.value < strings.size)
-                __builtin_prefetch(strings.data + naming->attribute.value);
-        }
     }
     if (unknown_count)
         spell_new_names(scanner, candidates, namings, unknown, unknown_count);

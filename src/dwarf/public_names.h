@@ -8,9 +8,15 @@
 // One thread's working memory.
 typedef struct NameScanner NameScanner;
 
-// Given DwarfData's `context` and an offset in DWARF_STR, a number that only equal strings share, in any
-// object; or 0. With it a name that has been seen before is known without reading it.
-typedef uint32_t (*StringIdentifier)(void *context, uint64_t offset);
+// A field of four bytes that holds an offset in DWARF_STR.
+typedef struct {
+    uint64_t offset;
+    DwarfSectionId section; // DWARF_SECTION_COUNT for no field
+} StringField;
+
+// Given DwarfData's `context`, gives each of up to INTERN_BATCH fields a number that only equal strings
+// share, in any object; or 0. With it a name that has been seen before is known without reading it.
+typedef void (*StringIdentifier)(void *context, const StringField *fields, uint32_t count, uint32_t *numbers);
 
 NameScanner *name_scanner_new(Arena *arena, StringIdentifier identify, uint64_t expected_names);
 

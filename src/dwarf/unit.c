@@ -351,7 +351,8 @@ static bool read_table_entry(const DwarfData *data, DwarfSectionId section, uint
     return true;
 }
 
-bool dwarf_string_offset(const DwarfUnit *unit, const DwarfAttribute *attribute, uint64_t *offset)
+// Where in DWARF_STR the attribute's string is. False if it is anywhere else.
+static bool find_string_offset(const DwarfUnit *unit, const DwarfAttribute *attribute, uint64_t *offset)
 {
     uint64_t form = attribute->form;
     if (form == DW_FORM_strx || form == DW_FORM_GNU_str_index ||
@@ -365,7 +366,7 @@ bool dwarf_string_offset(const DwarfUnit *unit, const DwarfAttribute *attribute,
 const char *dwarf_string(const DwarfUnit *unit, DwarfSectionId section, const DwarfAttribute *attribute)
 {
     uint64_t offset = 0;
-    if (dwarf_string_offset(unit, attribute, &offset))
+    if (find_string_offset(unit, attribute, &offset))
         section = DWARF_STR;
     else if (attribute->form == DW_FORM_line_strp)
         section = DWARF_LINE_STR;

@@ -108,8 +108,6 @@ void dwarf_read_form(DwarfCursor *cursor, const DwarfUnit *unit, DwarfAttribute 
 
 // Null if the attribute, which was read from `section`, is not a readable string.
 const char *dwarf_string(const DwarfUnit *unit, DwarfSectionId section, const DwarfAttribute *attribute);
-// Where in DWARF_STR the attribute's string is. False if it is anywhere else.
-bool dwarf_string_offset(const DwarfUnit *unit, const DwarfAttribute *attribute, uint64_t *offset);
 // False if the attribute is not a readable address.
 bool dwarf_address(const DwarfUnit *unit, const DwarfAttribute *attribute, uint64_t *address);
 bool dwarf_indexed_address(const DwarfUnit *unit, uint64_t index, uint64_t *address);

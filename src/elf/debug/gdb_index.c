@@ -109,11 +109,39 @@ static const ElfReloc *find_reloc(const OpenSection *open, uint64_t offset)
     return index < open->count && open->relocs[index].offset == offset ? &open->relocs[index] : NULL;
 }
 
-// Its place among the merged strings.
-static uint32_t identify_string(void *context, uint64_t offset)
+// By their places among the merged strings. Each loop makes one load that may miss the cache, and is short,
+// so that the processor waits for many at once.
+static void identify_strings(void *context, const StringField *fields, uint32_t count, uint32_t *numbers)
 {
-    const MergeInput *strings = ((const ObjectReader *)context)->strings;
-    return strings && offset < strings->size ? merge_translate(strings, (uint32_t)offset) + 1 : 0;
+    const ObjectReader *reader = context;
+    const MergeInput *strings = reader->strings;
+    const InputFile *file = reader->file;
+    const ElfReloc *relocs[INTERN_BATCH];
+    uint64_t offsets[INTERN_BATCH];
+    for (uint32_t i = 0; i < count; i++) {
+        relocs[i] = NULL;
+        if (!strings || fields[i].section == DWARF_SECTION_COUNT ||
+            fields[i].offset >= reader->data.sections[fields[i].section].size)
+            continue;
+        const OpenSection *open = &reader->open[fields[i].section];
+        uint32_t index = open->count ? open->reloc_at[fields[i].offset / SMALLEST_FIELD] : 0;
+        relocs[i] = index < open->count ? &open->relocs[index] : NULL;
+        __builtin_prefetch(relocs[i]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const ElfReloc *reloc = relocs[i];
+        bool is_found = reloc && reloc->offset == fields[i].offset && reloc->symbol < file->symbol_count;
+        offsets[i] = is_found ? file->symbols[reloc->symbol].value + (uint64_t)reloc->addend : 0;
+        numbers[i] = is_found && offsets[i] < strings->size;
+        if (numbers[i])
+            __builtin_prefetch(&strings->blocks[offsets[i] / 64]);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (numbers[i])
+            __builtin_prefetch(&strings->pieces[merge_piece_at(strings, (uint32_t)offsets[i])]);
+    for (uint32_t i = 0; i < count; i++)
+        if (numbers[i])
+            numbers[i] += merge_translate(strings, (uint32_t)offsets[i]);
 }
 
 // Gives an address in the output, or an offset in one of this object's own debug sections.
@@ -272,16 +300,6 @@ static bool read_sections(ObjectReader *reader, const DebugInputs *inputs)
     return true;
 }
 
-// Lookups come in no order, and would miss the cache one by one.
-static void prefetch_strings(const MergeInput *strings)
-{
-    enum { LINE = 64 };
-    for (size_t offset = 0; offset < (strings->size / 64 + 1) * sizeof(PieceBlock); offset += LINE)
-        __builtin_prefetch((const uint8_t *)strings->blocks + offset, 0, 2);
-    for (size_t offset = 0; offset < strings->piece_count * sizeof *strings->pieces; offset += LINE)
-        __builtin_prefetch((const uint8_t *)strings->pieces + offset, 0, 2);
-}
-
 static bool read_object(void *context, Worker *worker, uint32_t position, IndexSource *source)
 {
     ObjectReader *reader = (ObjectReader *)context + worker->index;
@@ -298,10 +316,9 @@ static bool read_object(void *context, Worker *worker, uint32_t position, IndexS
     bool is_merged = strings && strings->kind == SECTION_MERGE &&
                      link->outputs.items[strings->output] == reader->string_table;
     reader->strings = is_merged ? merge_input_of(link, strings) : NULL;
-    if (is_merged && !inputs->name_lists.count)
-        prefetch_strings(reader->strings);
+
     if (!reader->scanner)
-        reader->scanner = name_scanner_new(&worker->arena, identify_string, reader->expected_names);
+        reader->scanner = name_scanner_new(&worker->arena, identify_strings, reader->expected_names);
     if (read_sections(reader, inputs))
         return true;
     // GDB trusts an index to be complete, and does without one.

@@ -1,9 +1,11 @@
 #include "elf/optimize/profile.h"
 
 #include "base/pool.h"
+#include "elf/input/crel.h"
 #include "elf/layout/layout.h"
 #include "elf/optimize/fold.h"
 #include "elf/optimize/lists.h"
+#include "elf/target.h"
 #include "passes/call_graph.h"
 
 #include <errno.h>
@@ -98,7 +100,8 @@ static InputSection *section_of_symbol(const Link *link, const InputFile *file, 
 static const ElfSection *find_relocations(const InputFile *file, uint32_t target)
 {
     for (uint32_t i = 1; i < file->header_count; i++)
-        if ((file->headers[i].type == SHT_REL || file->headers[i].type == SHT_RELA) &&
+        if ((file->headers[i].type == SHT_REL || file->headers[i].type == SHT_RELA ||
+             file->headers[i].type == SHT_CREL) &&
             file->headers[i].info == target)
             return &file->headers[i];
     return NULL;
@@ -112,17 +115,28 @@ static void read_profile_section(const Profile *profile, Worker *worker, const I
     const ElfSection *counts = &file->headers[index], *relocs = find_relocations(file, index);
     if (!relocs || !counts->size)
         return;
-    bool has_addends = relocs->type == SHT_RELA;
+    bool has_addends = relocs->type == SHT_CREL ? link->target->has_addends : relocs->type == SHT_RELA;
     uint64_t reloc_size = elf_reloc_size(link->form, has_addends), call_count = counts->size / COUNT_SIZE;
-    if (!range_fits(counts->offset, counts->size, file->bytes.size) ||
-        !range_fits(relocs->offset, relocs->size, file->bytes.size) ||
-        relocs->size != 2 * call_count * reloc_size) {
+    Bytes table = {0};
+    if (range_fits(counts->offset, counts->size, file->bytes.size) &&
+        range_fits(relocs->offset, relocs->size, file->bytes.size))
+        table = (Bytes){file->bytes.data + relocs->offset, relocs->size};
+    if (relocs->type == SHT_CREL) {
+        InputSection holder = {0};
+        const char *fault = expand_crel(link, &worker->arena, table, &holder);
+        if (fault) {
+            file_error(worker, file, "its call graph profile %s", fault);
+            return;
+        }
+        table = (Bytes){holder.relocs, holder.reloc_count * reloc_size};
+    }
+    if (table.size != 2 * call_count * reloc_size) {
         file_error(worker, file,
                    "damaged: its call graph profile does not have two relocations for each count");
         return;
     }
     for (uint64_t i = 0; i < call_count; i++) {
-        const uint8_t *pair = file->bytes.data + relocs->offset + 2 * i * reloc_size;
+        const uint8_t *pair = table.data + 2 * i * reloc_size;
         SectionCall call = {
             section_of_symbol(link, file, elf_decode_reloc(link->form, has_addends, pair).symbol),
             section_of_symbol(link, file,

@@ -28,7 +28,11 @@ check 'hot hot_leaf idle warm_callee warm hot_callee' --call-graph-ordering-file
 veld_only
 check 'hot hot_leaf warm idle warm_callee hot_callee' --call-graph-ordering-file=profile
 check "$sorted" --call-graph-profile-sort
+damage functions.o -e f_hot --call-graph-profile-sort --icf=safe
 echo 'f_hot f_warm often' >>profile
 fails cc main.o functions.o -Wl,--call-graph-ordering-file=profile
 says 'profile:4: expected CALLER CALLEE COUNT'
-damage functions.o -e f_hot --call-graph-profile-sort --icf=safe
+if on_target x86_64; then
+    clang-22 "${flags[@]}" -Wa,--noexecstack,--crel,--allow-experimental-crel -c functions.s
+    check "$sorted" --call-graph-profile-sort
+fi
