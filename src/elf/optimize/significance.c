@@ -39,8 +39,9 @@ static void mark_symbol(const Search *search, const InputFile *file, uint64_t in
 // the last few sections.
 static Bytes find_table(const InputFile *file)
 {
-    enum { SECTIONS_AFTER_TABLE = 8 };
-    for (uint32_t i = file->header_count; i-- && file->header_count - i <= SECTIONS_AFTER_TABLE;) {
+    enum { LAST_SECTIONS = 8 };
+    for (uint64_t i = file->header_count - min_u64(file->header_count, LAST_SECTIONS); i < file->header_count;
+         i++) {
         const ElfSection *header = &file->headers[i];
         if (header->type == SHT_LLVM_ADDRSIG && header->link &&
             range_fits(header->offset, header->size, file->bytes.size))
