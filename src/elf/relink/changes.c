@@ -1,6 +1,7 @@
 // What has changed on the command line, and in the files that it names.
 #include "elf/relink/relink.h"
 
+#include "base/pool.h"
 #include "elf/input/elf_file.h"
 #include "elf/input/inputs.h"
 #include "elf/input/shared.h"
@@ -8,6 +9,10 @@
 
 #include <dirent.h>
 #include <errno.h>
+
+// A stat takes about a microsecond, and starting threads some hundreds.
+#define PATHS_PER_TASK 128
+#define PATHS_PER_THREAD 1024
 
 // ---- Files ----
 
@@ -113,6 +118,27 @@ static bool open_new_object(Relink *relink, const InputArgument *given, Argument
     return true;
 }
 
+static void hash_argument(void *context, Worker *worker, uint32_t index)
+{
+    (void)worker;
+    Argument *argument = ((Argument **)context)[index];
+    argument->hash = content_hash(argument->file->bytes.data, argument->file->bytes.size);
+}
+
+static void hash_unpaired(Relink *relink, const Pairing *pairing, const ArgumentList *now)
+{
+    VEC(Argument *) unpaired = {0};
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < now->count; i++) {
+        if (!pairing->partners[i]) {
+            VEC_PUSH(relink->arena, &unpaired, &now->items[i]);
+            size += now->items[i].file->bytes.size;
+        }
+    }
+    start_threads(relink, size / BYTES_PER_THREAD);
+    parallel_for(relink->worker, "hash objects", unpaired.count, hash_argument, (void *)unpaired.items);
+}
+
 // rustc gives its objects new names in every build. What is left after the same files and the same
 // contents are paired is paired by position, which lets it take over its partner's places.
 static void pair_renamed_objects(Relink *relink, Pairing *pairing, const ArgumentList *before,
@@ -121,6 +147,8 @@ static void pair_renamed_objects(Relink *relink, Pairing *pairing, const Argumen
     enum { BY_IDENTITY, BY_CONTENTS, BY_POSITION, ROUNDS };
     State *state = &relink->state;
     for (int round = 0; round < ROUNDS; round++) {
+        if (round == BY_CONTENTS)
+            hash_unpaired(relink, pairing, now);
         for (uint32_t i = 0; i < before->count; i++) {
             const Argument *old = &before->items[i];
             if (pairing->is_taken[i])
@@ -136,8 +164,7 @@ static void pair_renamed_objects(Relink *relink, Pairing *pairing, const Argumen
             Argument *new = &now->items[i];
             if (pairing->partners[i])
                 continue;
-            if (round == BY_CONTENTS)
-                new->hash = content_hash(new->file->bytes.data, new->file->bytes.size);
+
             pairing->new_keys[i] = round == BY_IDENTITY
                                        ? identity_key(relink->arena, new, new->file->identity)
                                        : make_key(relink->arena, new, &new->hash,
@@ -266,6 +293,11 @@ static bool check_library_paths(Relink *relink)
 
 // ---- Paths ----
 
+static bool is_open(const Relink *relink, uint32_t input)
+{
+    return input < state_count(&relink->state, TABLE_INPUTS) && relink->opened[input];
+}
+
 static bool has_same_interface(Relink *relink, const StoredPath *path, const MappedFile *file)
 {
     ElfForm form;
@@ -284,7 +316,7 @@ static bool has_same_interface(Relink *relink, const StoredPath *path, const Map
 static void examine_path(Relink *relink, const StoredPath *path, const char *name)
 {
     if (path->role == PATH_INPUT) {
-        if (path->input < state_count(&relink->state, TABLE_INPUTS) && relink->opened[path->input])
+        if (is_open(relink, path->input))
             return;
         const MappedFile *file = open_input(relink, path->input);
         if (file && stored_input(&relink->state, path->input)->role == ROLE_ARCHIVE)
@@ -304,29 +336,63 @@ static void examine_path(Relink *relink, const StoredPath *path, const char *nam
         give_up(relink, "%s changed", name);
 }
 
+typedef struct {
+    uint32_t path;
+    int error;
+    FileIdentity identity;
+} Suspect;
+
+typedef VEC(Suspect) SuspectList;
+
+typedef struct {
+    Relink *relink;
+    SuspectList *suspects; // by task
+} Survey;
+
+// An object with a new name has been looked at already.
+static void survey_paths(void *context, Worker *worker, uint32_t task)
+{
+    const Survey *survey = context;
+    State *state = &survey->relink->state;
+    uint32_t end = (uint32_t)min_u64(state_count(state, TABLE_PATHS), (uint64_t)(task + 1) * PATHS_PER_TASK);
+    for (uint32_t i = task * PATHS_PER_TASK; i < end; i++) {
+        const StoredPath *path = stored_path(state, i);
+        if (path->role == PATH_UNUSED || (path->role == PATH_INPUT && is_open(survey->relink, path->input)))
+            continue;
+        Suspect found = {i};
+        found.error = path_identity(state_text(state, path->name), &found.identity);
+        bool is_absent = found.error == ENOENT || found.error == ENOTDIR || found.error == EISDIR;
+        if (path->role == PATH_ABSENT ? !is_absent
+                                      : found.error || !same_identity(path->identity, found.identity))
+            VEC_PUSH(&worker->arena, &survey->suspects[task], found);
+    }
+}
+
+static void check_suspect(Relink *relink, const Suspect *suspect)
+{
+    StoredPath path = *stored_path(&relink->state, suspect->path);
+    const char *stored = state_text(&relink->state, path.name),
+               *name = arena_text(relink->arena, stored, strlen(stored));
+    if (path.role == PATH_ABSENT)
+        give_up(relink, "the search for libraries now finds %s", name);
+    else if (suspect->error)
+        give_up(relink, "%s cannot be read", name);
+    else
+        examine_path(relink, &path, name);
+    path.identity = trusted_identity(suspect->identity, relink->start_time);
+    state_put(&relink->state, TABLE_PATHS, suspect->path, &path);
+}
+
 static bool check_paths(Relink *relink)
 {
-    State *state = &relink->state;
-    for (uint32_t i = 1; i < state_count(state, TABLE_PATHS) && !relink->reason; i++) {
-        StoredPath path = *stored_path(state, i);
-        bool is_open = path.role == PATH_INPUT && stored_input(state, path.input)->role == ROLE_OBJECT &&
-                       relink->opened[path.input * !state->fault];
-        if (path.role == PATH_UNUSED || is_open)
-            continue;
-        const char *name = state_text(state, path.name);
-        FileIdentity identity;
-        int error = path_identity(name, &identity);
-        if (path.role == PATH_ABSENT) {
-            if (error != ENOENT && error != ENOTDIR && error != EISDIR)
-                return give_up(relink, "the search for libraries now finds %s", name);
-        } else if (error) {
-            return give_up(relink, "%s cannot be read", name);
-        } else if (!same_identity(path.identity, identity)) {
-            examine_path(relink, &path, arena_text(relink->arena, name, strlen(name)));
-            path.identity = trusted_identity(identity, relink->start_time);
-            state_put(state, TABLE_PATHS, i, &path);
-        }
-    }
+    uint32_t count = state_count(&relink->state, TABLE_PATHS), tasks = count / PATHS_PER_TASK + 1;
+    Survey survey = {relink, NEW_ARRAY(relink->arena, SuspectList, tasks)};
+    start_threads(relink, count / PATHS_PER_THREAD);
+    parallel_for(relink->worker, "survey paths", tasks, survey_paths, &survey);
+    for (uint32_t task = 0; task < tasks; task++)
+        VEC_EACH (suspect, &survey.suspects[task])
+            if (!relink->reason)
+                check_suspect(relink, suspect);
     return still_possible(relink);
 }
 

@@ -18,6 +18,12 @@ bool give_up(Relink *relink, const char *format, ...)
     return false;
 }
 
+void start_threads(const Relink *relink, uint64_t useful)
+{
+    Link asking = *relink->blank;
+    inputs_start_threads(&asking, useful);
+}
+
 bool still_possible(Relink *relink)
 {
     Runtime *runtime = relink->worker->runtime;

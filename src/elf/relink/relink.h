@@ -133,7 +133,13 @@ typedef struct {
     bool has_read_needs;
 } Relink;
 
+// Below this much input for each, a further thread costs more than it saves.
+#define BYTES_PER_THREAD (3 * MIB)
+
 // ---- participants.c ----
+
+// If more than one would be useful, and none has been started yet. Not during a small link.
+void start_threads(const Relink *relink, uint64_t useful);
 
 // Keeps the first reason. Returns false.
 bool give_up(Relink *relink, const char *format, ...) PRINTF_LIKE(2, 3) COLD;

@@ -18,8 +18,6 @@
 #include "elf/synthetic/tally.h"
 #include "script/script.h"
 
-// Below this much input for each, a further thread costs more than it saves.
-#define BYTES_PER_THREAD (3 * MIB)
 // A patch costs more for each byte than a full link does, and leaves gaps.
 #define LARGEST_SURE_PATCH (32 * MIB)
 #define LARGEST_SHARE_PATCHED 3
@@ -48,7 +46,7 @@ static bool start_link(Relink *relink, uint64_t size)
     link->files = NEW_ARRAY(link->arena, InputFile *, link->file_count);
     link->files[0] = NEW(link->arena, InputFile);
     *link->files[0] = (InputFile){.kind = FILE_INTERNAL, .path = "<untouched>"};
-    inputs_start_threads(link, size / BYTES_PER_THREAD);
+    start_threads(relink, size / BYTES_PER_THREAD);
     link->worker_states = NEW_ARRAY(link->arena, WorkerState, link->worker->runtime->worker_count);
     resolver_init(link);
     VEC_EACH (name, &relink->blank->options->require_defined)
