@@ -24,6 +24,13 @@ static uint64_t symbol_value(const ObjectDwarf *object, uint32_t index)
                                                    : entry->value;
 }
 
+static uint64_t target_of(const ObjectDwarf *object, const ElfReloc *reloc)
+{
+    return reloc->symbol < object->file->symbol_count
+               ? symbol_value(object, reloc->symbol) + (uint64_t)reloc->addend
+               : 0;
+}
+
 static uint64_t relocate(void *context, DwarfSectionId section, uint64_t offset, uint64_t stored)
 {
     const ObjectDwarf *object = context;
@@ -38,10 +45,15 @@ static uint64_t relocate(void *context, DwarfSectionId section, uint64_t offset,
     }
     if (low == count || relocs[low].offset != offset || relocs[low].symbol >= object->file->symbol_count)
         return stored;
-    unsigned term = reloc_spec(object->link->target->relocs, relocs[low].type)->term;
-    return term == TERM_SYMBOL || term == TERM_MODULE_OFFSET
-               ? symbol_value(object, relocs[low].symbol) + (uint64_t)relocs[low].addend
-               : stored;
+    const ElfReloc *reloc = &relocs[low];
+    const RelocSpec *spec = reloc_spec(object->link->target->relocs, reloc->type);
+    // Where code can shrink, the distance between two labels is a pair of relocations at one place.
+    if (spec->base == BASE_LABEL && low + 1 < count && reloc[1].offset == offset)
+        return stored + target_of(object, reloc) - target_of(object, reloc + 1);
+    // Some ABIs bias offsets in thread-local storage, and the addend only undoes that.
+    if (spec->term == TERM_MODULE_OFFSET && elf_symbol_type(&object->file->symbols[reloc->symbol]) == STT_TLS)
+        return symbol_value(object, reloc->symbol);
+    return spec->term == TERM_SYMBOL || spec->term == TERM_MODULE_OFFSET ? target_of(object, reloc) : stored;
 }
 
 static bool lies_in_file(const InputFile *file, const ElfSection *header)

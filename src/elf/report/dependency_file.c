@@ -68,7 +68,7 @@ bool write_dependencies(Link *link, MappedFileList files)
         return false;
     text_format(link->arena, &out, ":");
     VEC_EACH (file, &files) {
-        text_format(link->arena, &out, file == files.items ? " " : " \\\n ");
+        text_format(link->arena, &out, " ");
         if (!append_path(link, &out, file->path))
             return false;
     }

@@ -3,7 +3,7 @@ veld_only
 only_on x86_64
 compile_value_printer
 fails "$LINKER" exec main.o
-says 'undefined symbol: value' 'main.o:(.text'
+says 'undefined symbol: value' 'main.o:(main)'
 fails "$LINKER" exec
 says 'no input files'
 fails "$LINKER" exec main.o --shared -lnowhere
@@ -12,7 +12,7 @@ fails "$LINKER" exec main.o -lnowhere
 says 'cannot find -lnowhere'
 compile library.c <<<'int puts(const char *); __attribute__((constructor)) void early(void) { puts("ran"); }'
 fails "$LINKER" exec library.o
-says 'main is not defined'
+says 'undefined symbol: main'
 lacks '^ran' cat messages
 head -c 200 main.o >cut.o
 fails "$LINKER" exec cut.o
