@@ -360,7 +360,7 @@ typedef struct {
 // which one turns out to be too far starts again at the next level.
 typedef enum { RELAX_GOT_ALL, RELAX_GOT_FUNCTIONS, RELAX_GOT_NONE } GotRelaxation;
 
-typedef enum { FORMAT_ELF, FORMAT_BINARY, FORMAT_IHEX, FORMAT_SREC } OutputFormat;
+typedef enum { FORMAT_ELF, FORMAT_BINARY, FORMAT_IHEX, FORMAT_SREC, FORMAT_HUNK } OutputFormat;
 
 struct Link {
     const Options *options;

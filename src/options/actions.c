@@ -373,8 +373,8 @@ static bool apply_value(const Use *use)
     case ACTION_OUTPUT_FORMAT:
         options->output_format = value;
         if (!starts_with(value, "elf") && !same_text(value, "binary") && !same_text(value, "ihex") &&
-            !same_text(value, "srec"))
-            bad_value(use, "binary, ihex, srec or an ELF format");
+            !same_text(value, "srec") && !same_text(value, "amigahunk"))
+            bad_value(use, "binary, ihex, srec, amigahunk or an ELF format");
         return true;
     case ACTION_RESERVE:
         read_number(use, value, 10, LARGEST_RESERVE_PERCENT, &number);

@@ -134,6 +134,11 @@ static void add_data(Pass *pass, Step *step)
     InputSection *data = step->data;
     if (step->statement->kind == STATEMENT_DATA) {
         uint8_t *bytes = NEW_ARRAY(pass->link->arena, uint8_t, data->size);
+        ScriptValue value;
+        if (pass->link->format == FORMAT_HUNK && evaluate(pass, step->statement->data.value, &value) &&
+            (value.kind == SCRIPT_RELATIVE || value.from_dot))
+            add_problem(pass, step->statement->position,
+                        "a data command in a Hunk executable cannot hold an address");
         step->value = evaluate_or(pass, step->statement->data.value, 0);
         store_uint(bytes, step->value, (unsigned)data->size, pass->link->form.big_endian);
         data->data = bytes;
@@ -359,7 +364,6 @@ static void run_pass(Pass *pass)
     Layout *layout = pass->layout;
     DataSegment *segment = &pass->evaluation.data_segment;
     *segment = (DataSegment){segment->mode, segment->shifted_start};
-    layout->pass++;
     pass->dot = pass->thread_zeros_end = 0;
     pass->previous = NULL;
     pass->problems.count = 0;
@@ -371,6 +375,8 @@ static void run_pass(Pass *pass)
         region->next = region->origin;
         region->last = region->first_misfit = NULL;
     }
+    // Only now, so that DEFINED in a region sees every assignment, wherever --defsym puts it.
+    layout->pass++;
     for (Step *step = layout->plan.first; step; step = step->next) {
         pass->evaluation.step = step;
         if (step->kind != STEP_SECTION)

@@ -252,6 +252,25 @@ void write_default_sections(Arena *arena, const Options *options, const Target *
     put(&writer, "}\n");
 }
 
+void write_hunk_sections(Arena *arena, TextBuffer *out)
+{
+    static const char script[] =
+        "SECTIONS\n{\n"
+        "  .text 0 : { *(.text) *(.text.*) *(.rodata .rodata.*) }\n"
+        "  .data ALIGN(8) : {\n"
+        "    PROVIDE_HIDDEN(__init_array_start = .);\n"
+        "    KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*))) KEEP(*(.init_array))\n"
+        "    PROVIDE_HIDDEN(__init_array_end = .); PROVIDE_HIDDEN(__fini_array_start = .);\n"
+        "    KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*))) KEEP(*(.fini_array))\n"
+        "    PROVIDE_HIDDEN(__fini_array_end = .);\n"
+        "    *(.data .data.*)\n"
+        "  }\n"
+        "  .bss ALIGN(8) : { *(.bss .bss.*) *(COMMON) }\n"
+        "  /DISCARD/ : { *(.eh_frame .note .note.*) }\n"
+        "}\n";
+    text_append(arena, out, script, sizeof script - 1);
+}
+
 void layout_write_default_script(Arena *arena, const Options *options, const Target *target, TextBuffer *out)
 {
     text_format(arena, out, "OUTPUT_FORMAT(\"%s\")\nOUTPUT_ARCH(%s)\n", target->format_name,

@@ -340,7 +340,10 @@ static bool add_default_script(Link *link)
 {
     TextBuffer text = {0};
     ScriptParse parse = {0};
-    write_default_sections(link->arena, link->options, link->target, &text);
+    if (link->format == FORMAT_HUNK)
+        write_hunk_sections(link->arena, &text);
+    else
+        write_default_sections(link->arena, link->options, link->target, &text);
     return script_parse(link->worker, link->script, "default script",
                         (Bytes){(const uint8_t *)text.items, text.count}, NULL, &parse);
 }

@@ -224,6 +224,8 @@ static inline bool is_identifier_character(char c)
 
 // default_script.c
 void write_default_sections(Arena *arena, const Options *options, const Target *target, TextBuffer *out);
+// For AmigaOS: one hunk each for code with constants, data, and zeros.
+void write_hunk_sections(Arena *arena, TextBuffer *out);
 
 // plan.c
 Step *append_step(Arena *arena, StepList *list, StepKind kind);

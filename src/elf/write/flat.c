@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "elf/write/flat_text.h"
+#include "elf/write/hunk.h"
 #include "elf/write/image.h"
 #include "elf/write/write.h"
 #include "script/script.h"
@@ -11,8 +12,8 @@
 #define LONGEST_BINARY_GAP (1 * GIB)
 #define LARGEST_TEXT_IMAGE (256 * MIB)
 
-static const char flat_names[][8] = {
-    [FORMAT_BINARY] = "binary", [FORMAT_IHEX] = "ihex", [FORMAT_SREC] = "srec"};
+static const char flat_names[][12] = {
+    [FORMAT_BINARY] = "binary", [FORMAT_IHEX] = "ihex", [FORMAT_SREC] = "srec", [FORMAT_HUNK] = "amigahunk"};
 
 const char *output_format_name(const Link *link)
 {
@@ -38,6 +39,9 @@ bool choose_output_format(Link *link)
     for (OutputFormat flat = FORMAT_BINARY; flat < COUNT_OF(flat_names); flat++)
         if (same_text(name, flat_names[flat]))
             link->format = flat;
+    if (link->format == FORMAT_HUNK && (target->machine != EM_68K || link->is_pic))
+        return diag_error(link->worker, 0, "output format %s is only for position-dependent m68k executables",
+                          name);
     if (link->format != FORMAT_ELF)
         return link->options->kind != OUTPUT_RELOCATABLE ||
                diag_error(link->worker, 0, "-r cannot be used with output format %s", name);
@@ -144,6 +148,8 @@ static bool write_as_text(Link *link, const LoadedSections *loaded, const PartLi
 
 bool write_flat_output(Link *link)
 {
+    if (link->format == FORMAT_HUNK)
+        return write_hunk_output(link);
     LoadedSections loaded = {0};
     uint64_t size;
     if (!place_loaded_sections(link, &loaded, &size))

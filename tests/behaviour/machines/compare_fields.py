@@ -46,9 +46,21 @@ def link(chosen):
     results = []
     for linker in (ours, theirs):
         Path("out").unlink(missing_ok=True)
-        arguments = ["cases.o", "-T", "cases.ld", "-e", "0", "--oformat=binary", "--error-limit=0", "-o", "out"]
+        arguments = [
+            "cases.o",
+            "-T",
+            "cases.ld",
+            "-e",
+            "0",
+            "--oformat=binary",
+            "--error-limit=0",
+            "-o",
+            "out",
+        ]
         messages = subprocess.run(linker + arguments, capture_output=True, text=True, check=False).stderr
-        refused = {int(offset, 16) // SPACING for offset in re.findall(r"error: .*\(\.text\+0x(\w+)\)", messages)}
+        refused = {
+            int(offset, 16) // SPACING for offset in re.findall(r"error: .*\(\.text\+0x(\w+)\)", messages)
+        }
         assert refused or Path("out").exists(), messages
         results.append((refused, None if refused else Path("out").read_bytes()))
     return results

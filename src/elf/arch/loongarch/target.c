@@ -69,7 +69,7 @@ const Target target_loongarch64 = {
     .thread_pointer = thread_pointer_at_block,
     .relocs = &loongarch_relocs,
     .plt = &plt_hooks,
-    .got = {.header_words = 1, .plt_header_words = 2, .counts_from_got = true},
+    .got = {.header_words = 1, .plt_header_words = 2, .counts_from_got = true, .ifuncs_are_eager = true},
     .keeps_module_offsets = true,
     .tls_rewrites = loongarch_tls_rewrites,
     .flags = &flag_rules,
