@@ -197,7 +197,7 @@ static void adopt_object(Relink *relink, uint32_t position, uint32_t number, con
     if (state->fault)
         return;
     relink->opened[number] = argument->file;
-    if (!same_hash(argument->hash, (ContentHash){{0}}))
+    if (!is_zero_hash(argument->hash))
         update_file(relink, first_file(relink, number), argument->file->bytes, argument->hash);
 }
 

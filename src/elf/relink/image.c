@@ -65,6 +65,21 @@ static bool is_same_file(FileIdentity stored, const struct stat *status, bool ma
     return S_ISREG(status->st_mode) && same_identity(stored, present);
 }
 
+static bool has_same_contents(Relink *relink, Image *image, const struct stat *status)
+{
+    StateHeader *header = &relink->state.header;
+    image->was_touched = status->st_dev == header->output.device && status->st_ino == header->output.inode &&
+                         (uint64_t)status->st_size == header->output.size;
+    if (!image->was_touched || is_zero_hash(header->output_hash))
+        return false;
+    struct stat other;
+    header->output = file_identity(status);
+    image->has_image = lstat(image->image, &other) == 0 && is_same_file(header->output, &other, true);
+    image->has_output = true;
+    return image_map(relink, image) &&
+           same_hash(header->output_hash, content_hash(relink->output.bytes, relink->output.size));
+}
+
 bool image_check(Relink *relink, Image *image)
 {
     const StateHeader *header = &relink->state.header;
@@ -73,7 +88,8 @@ bool image_check(Relink *relink, Image *image)
     image->was_deleted = lstat(image->output, &status) != 0;
     if (image->was_deleted)
         return image->has_image || give_up(relink, "the output was deleted");
-    image->has_output = is_same_file(header->output, &status, status.st_nlink > 1);
+    image->has_output = is_same_file(header->output, &status, status.st_nlink > 1) ||
+                        has_same_contents(relink, image, &status);
     return image->has_output || give_up(relink, "the output was changed by something else");
 }
 
@@ -231,6 +247,8 @@ bool image_commit(Relink *relink, Image *image, uint64_t *written)
     int error = state_unseal(image->state_descriptor);
     if (error)
         return cannot_write(relink, error);
+    if (!is_zero_hash(relink->state.header.output_hash))
+        relink->state.header.output_hash = content_hash(relink->output.bytes, relink->output.size);
     runtime->partial_output = image->work;
     int descriptor = choose_file(relink, image);
     error = descriptor < 0 ? errno : patch_flush(&relink->output, descriptor, written);

@@ -7,6 +7,9 @@
 // Some builds delete the output before each link. For those, OUTPUT.veld-image is a second name for it.
 // cargo also keeps a name of its own, so the image is never free to be patched. The one before it is, by
 // then: it is kept as OUTPUT.veld-spare, and takes the last patch's pages along with the new ones.
+//
+// Other builds touch the output, as CMake's makefiles do to a library with a version. For those the state
+// has a hash of the whole file.
 #pragma once
 
 #include "elf/relink/relink.h"
@@ -18,6 +21,7 @@ typedef struct {
     bool is_writable;
     bool has_output, has_image; // the names that are that file's
     bool was_deleted;
+    bool was_touched; // it is the same file, of the same size, with other times
 } Image;
 
 // Opens and locks the state, creating it if need be. Returns what stops that, or null.

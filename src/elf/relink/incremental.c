@@ -85,12 +85,16 @@ static bool comes_from_cargo(const Options *options)
     return false;
 }
 
-static bool link_and_prepare(Link *blank, FullLink link_in_full, Image *image, bool keeps_image,
+static bool link_and_prepare(Link *blank, FullLink link_in_full, Image *image, const StateHeader *before,
                              RelinkOutcome *outcome)
 {
     Link preparing = *blank;
     Preparation *preparation = preparing.preparation = NEW(blank->arena, Preparation);
-    *preparation = (Preparation){.start_time = time_now(), .got_relaxation = blank->got_relaxation};
+    *preparation = (Preparation){.start_time = time_now(),
+                                 .got_relaxation = blank->got_relaxation,
+                                 .keeps_image = before->keeps_image == 1 || image->was_deleted ||
+                                                comes_from_cargo(blank->options),
+                                 .hashes_output = image->was_touched};
     uint32_t first_stage = blank->worker->runtime->stage;
     Link *link = link_in_full(&preparing);
     // Without the reserves it may fit, and if not, the message should have a plain link's addresses.
@@ -104,9 +108,9 @@ static bool link_and_prepare(Link *blank, FullLink link_in_full, Image *image, b
         image_keep(image);
         return false;
     }
-    image_start_afresh(image, !preparation->obstacle, keeps_image);
+    image_start_afresh(image, !preparation->obstacle, preparation->keeps_image);
     if (!preparation->obstacle)
-        preparation->obstacle = save_state(link, image->state_descriptor, keeps_image);
+        preparation->obstacle = save_state(link, image->state_descriptor);
     if (preparation->obstacle) {
         outcome->reason = preparation->obstacle;
         image_start_afresh(image, false, false);
@@ -147,14 +151,13 @@ bool link_incrementally(Link *blank, FullLink link_in_full, RelinkOutcome *outco
         linked = options->incremental == INCREMENTAL_PREPARE
                      ? give_up(relink, "--incremental=prepare asks for one")
                      : try_relink(relink, &image, outcome);
-        bool keeps_image =
-            relink->state.header.keeps_image == 1 || image.was_deleted || comes_from_cargo(options);
+
         image_unmap(relink, &image);
         patch_close(worker, &relink->state.file);
         if (!linked) {
             *outcome = (RelinkOutcome){.reason = relink->reason};
             diag_forget(worker->runtime, relink->first_stage);
-            linked = link_and_prepare(blank, link_in_full, &image, keeps_image, outcome);
+            linked = link_and_prepare(blank, link_in_full, &image, &relink->state.header, outcome);
         }
         image_unlock(worker, &image);
     }

@@ -117,17 +117,20 @@ static int write_tables(Builder *builder, int descriptor)
     return error ? error : state_seal(descriptor, header);
 }
 
-const char *save_state(Link *link, int descriptor, bool keeps_image)
+const char *save_state(Link *link, int descriptor)
 {
     const Options *options = link->options;
     Builder builder = {link, state_new_header(), .obstacle = obstacle_in_link(link)};
     StateHeader *header = &builder.header;
     header->fingerprint = options_fingerprint(options);
-    header->keeps_image = keeps_image;
+    header->keeps_image = link->preparation->keeps_image;
     if (!hash_lists(link->worker, options, &header->lists_hash))
         return "a version script or symbol list is not a plain file at the path given";
     if (path_identity(options->output, &header->output) != 0 || header->output.size != link->contents_end)
         return "the output is not a regular file";
+    MappedFile output;
+    if (link->preparation->hashes_output && file_open(link->worker, options->output, &output) == 0)
+        header->output_hash = content_hash(output.bytes.data, output.bytes.size);
     builder_table(&builder, TABLE_LAG, patch_page_count(header->output.size), 0);
 
     static const struct {

@@ -5,10 +5,11 @@
 #include "elf/relink/record.h"
 
 struct Preparation {
-    const char *obstacle;         // why there will be no state
-    bool has_reserves;            // the reserves may be why the link failed
-    uint64_t start_time;          // from before any input was opened
-    GotRelaxation got_relaxation; // the first level tried, which is the one that a relink uses
+    const char *obstacle;            // why there will be no state
+    bool has_reserves;               // the reserves may be why the link failed
+    bool keeps_image, hashes_output; // see image.h
+    uint64_t start_time;             // from before any input was opened
+    GotRelaxation got_relaxation;    // the first level tried, which is the one that a relink uses
 };
 
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
 } Builder;
 
 // Writes the state, unless there is an obstacle, which it returns.
-const char *save_state(Link *link, int descriptor, bool keeps_image);
+const char *save_state(Link *link, int descriptor);
 
 // Makes a table of zeroed records. `spare` more can be added later.
 void *builder_table(Builder *builder, StateTable table, uint64_t count, uint64_t spare);

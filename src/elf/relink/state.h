@@ -227,6 +227,7 @@ typedef struct {
     uint64_t checksum; // of the rest of the header
     uint64_t fingerprint, lists_hash;
     FileIdentity output, spare; // the state's own time of modification is the output's
+    ContentHash output_hash;    // zeros unless the build is known to touch the output
     TableExtent tables[TABLE_COUNT];
     Blob emulation, arguments, library_paths;
     struct {
@@ -301,6 +302,11 @@ static inline uint64_t name_probe(ContentHash name)
 static inline bool same_hash(ContentHash a, ContentHash b)
 {
     return memcmp(&a, &b, sizeof a) == 0;
+}
+
+static inline bool is_zero_hash(ContentHash hash)
+{
+    return same_hash(hash, (ContentHash){{0}});
 }
 
 static inline const StoredPath *stored_path(State *state, uint32_t index)
