@@ -111,7 +111,8 @@ OpenedPath *search_library(Link *link, const char *name, bool static_only)
 OpenedPath *search_file(Link *link, const char *name)
 {
     OpenedPath *given = inputs_open(link, name);
-    if (name[0] == '/' || (given->error ? !is_absent(given) : elf_matches_target(link, given->file.bytes)))
+    bool is_foreign = !given->error && link->target && !elf_matches_target(link, given->file.bytes);
+    if (name[0] == '/' || (!is_absent(given) && !is_foreign))
         return given;
     VEC_EACH (directory, &link->inputs->search_directories) {
         OpenedPath *path = inputs_open(link, path_join(link->arena, *directory, name));
