@@ -9,6 +9,7 @@ import re
 import shlex
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 TEXT = 0x40000000
@@ -18,7 +19,7 @@ address_bits = int(sys.argv[4])
 chooser = random.Random(1)
 
 
-def values():
+def values() -> Iterator[int]:
     for bits in range(4, min(address_bits, 40) - 1):
         yield from ((1 << bits) - 16, 1 << bits, -(1 << bits), -(1 << bits) - 16)
         yield chooser.randrange(-(1 << bits), 1 << bits) & -16
@@ -33,7 +34,7 @@ for line in sys.stdin:
         cases += [(template, name.rstrip("~"), value, name.endswith("~")) for value in values()]
 
 
-def link(chosen):
+def link(chosen: list[tuple[str, str, int, bool]]) -> list[tuple[set[int], bytes]]:
     """Gives each linker's set of refused cases, and the bytes that it wrote."""
     source, script = [".text"], [f"SECTIONS {{ .text {TEXT:#x} : {{ *(.text) }} }}"]
     for index, (template, name, value, is_relative) in enumerate(chosen):
@@ -62,16 +63,16 @@ def link(chosen):
             int(offset, 16) // SPACING for offset in re.findall(r"error: .*\(\.text\+0x(\w+)\)", messages)
         }
         assert refused or Path("out").exists(), messages
-        results.append((refused, None if refused else Path("out").read_bytes()))
+        results.append((refused, b"" if refused else Path("out").read_bytes()))
     return results
 
 
-(our_refusals, _), (their_refusals, _) = link(cases)
+our_refusals, their_refusals = (refused for refused, _ in link(cases))
 disputed = [(cases[index], index in our_refusals) for index in sorted(our_refusals ^ their_refusals)]
 assert not disputed, f"only one linker refuses these; True if it is ours: {disputed[:12]}"
 assert our_refusals, "no value was out of range"
 accepted = [case for index, case in enumerate(cases) if index not in our_refusals]
-(_, our_bytes), (_, their_bytes) = link(accepted)
+our_bytes, their_bytes = (written for _, written in link(accepted))
 for index, case in enumerate(accepted):
     mine, other = (data[index * SPACING :][:8].hex() for data in (our_bytes, their_bytes))
     assert mine == other, f"{case}: {mine} against {other}"
