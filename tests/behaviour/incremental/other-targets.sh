@@ -5,5 +5,6 @@ if on_target x86_64; then does_not_apply "x86_64 is patched"; fi
 prepare_value_printer
 set_value 2
 succeeds relink
-noted 'full link: .*(x86-64|target|architecture)'
+# A cross compiler's driver may pass an option that stands in the way first.
+noted 'full link: .*(x86-64|target|architecture|the option -)'
 prints 2 ./exe
