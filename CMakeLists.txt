@@ -26,7 +26,8 @@ if(VELD_SANITIZE)
   add_compile_options(-fsanitize=${VELD_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
   add_link_options(-fsanitize=${VELD_SANITIZE})
   if(VELD_SANITIZE MATCHES address)
-    add_compile_definitions(VELD_ADDRESS_SANITIZER)
+    # Forced inlining copies every check many times over, and makes the build several times slower.
+    add_compile_definitions(VELD_ADDRESS_SANITIZER always_inline=unused)
   endif()
 endif()
 
