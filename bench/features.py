@@ -60,16 +60,6 @@ FEATURES = {
 }
 
 
-def choose_entrants(
-    linkers: list[Linker], job: Job, output: Path, names: list[str], effective: dict[str, set[str]]
-) -> list[Linker]:
-    """A peer takes part unless it lacks one of the features that change veld's output for this job."""
-    flags = tuple(FEATURES[name].flag for name in names)
-    wanted = effective[linkers[0].name].intersection(names)
-    require_correct_link(job, linkers[0].with_flags(flags), output)
-    return [linker.with_flags(flags) for linker in linkers if wanted <= effective[linker.name]]
-
-
 def effective_features(linker: Linker, job: Job, output: Path, names: list[str]) -> set[str]:
     if not links_correctly(job, linker, output):
         return set()
@@ -93,9 +83,12 @@ def race_features(linkers: list[Linker], jobs: list[Job], scratch: Path, runs: i
         has_debug_data = ".debug_info" in read_sections(output)
         names = [name for name, feature in FEATURES.items() if has_debug_data or not feature.needs_debug_data]
         effective = {linker.name: effective_features(linker, job, output, names) for linker in linkers}
-        contests = {name: [name] for name in names} | ({"all three": names} if has_debug_data else {})
+        # With nothing to fold, no linker can show that it folds.
+        names = [name for name in names if name in effective[linkers[0].name]]
+        contests = {name: [name] for name in names} | ({"together": names} if len(names) > 1 else {})
         for label, together in contests.items():
-            entrants = choose_entrants(linkers, job, output, together, effective)
+            flags = tuple(FEATURES[name].flag for name in together)
+            entrants = [one.with_flags(flags) for one in linkers if effective[one.name].issuperset(together)]
             medians = race_job(entrants, job, scratch, runs, MODES["wall"])
             for measure, table in rows.items():
                 table[f"{job.name}, {label}"] = {
