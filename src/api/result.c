@@ -4,8 +4,6 @@
 #include "base/pool.h"
 #include "base/version.h"
 
-#include <stdlib.h>
-
 _Static_assert(offsetof(veld_result, runtime) == 0, "result_of() relies on it");
 _Static_assert((int)VELD_NOTE == SEVERITY_NOTE && (int)VELD_WARNING == SEVERITY_WARNING &&
                    (int)VELD_ERROR == SEVERITY_ERROR && (int)VELD_DETAIL_TEXT == DETAIL_TEXT &&
@@ -92,16 +90,37 @@ static bool publish_diagnostics(Worker *worker, void *context)
     return true;
 }
 
+static bool allocate(Worker *worker, void *context)
+{
+    *(veld_result **)context = NEW(&worker->arena, veld_result);
+    return true;
+}
+
+// A result lies in its own runtime's memory, so that a small link never has to start malloc.
+static veld_result *new_result(void)
+{
+    Runtime first;
+    runtime_init(&first);
+    veld_result *result;
+    if (!runtime_guard(&first.main, allocate, (void *)&result))
+        return NULL;
+    Runtime *runtime = &result->runtime;
+    runtime_init(runtime);
+    runtime->heap = first.heap;
+    pthread_mutex_init(&runtime->heap.lock, NULL);
+    runtime->main.arena.next = first.main.arena.next;
+    runtime->main.arena.end = first.main.arena.end;
+    return result;
+}
+
 veld_status result_run(veld_result **out, bool (*body)(Worker *worker, void *context), void *context)
 {
-    veld_result *result = aligned_alloc(_Alignof(veld_result), sizeof *result);
+    veld_result *result = new_result();
     if (out)
         *out = result;
     if (!result)
         return VELD_OUT_OF_MEMORY;
-    *result = (veld_result){0};
     Runtime *runtime = &result->runtime;
-    runtime_init(runtime);
     options_init(&result->options);
 
     bool succeeded = runtime_guard(&runtime->main, body, context) && !runtime->error_count;
@@ -152,5 +171,4 @@ void veld_result_free(veld_result *result)
 {
     if (result)
         runtime_destroy(&result->runtime);
-    free(result);
 }

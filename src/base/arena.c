@@ -39,15 +39,16 @@ void heap_expect_threads(Heap *heap)
     heap->chunk_size = 512 * KIB;
 }
 
+// The heap's own record may lie in one of its regions.
 void heap_destroy(Heap *heap)
 {
+    pthread_mutex_destroy(&heap->lock);
     for (HeapRegion *next = heap->regions; next;) {
         HeapRegion region = *next;
         ASAN_UNPOISON_MEMORY_REGION(region.start, region.size);
         munmap(region.start, region.size);
         next = region.older;
     }
-    pthread_mutex_destroy(&heap->lock);
 }
 
 static bool add_region(Heap *heap, size_t needed)
