@@ -1,8 +1,9 @@
 #include "elf/relink/fillers.h"
 
 #include "elf/synthetic/record_buffer.h"
+#include "elf/target.h"
 
-#define TRAP 0xcc // int3
+#define TRAP 0xcc // int3; elsewhere zeros are no instruction
 #define SMALLEST_UNIT 16
 #define RANGE_SIZE 16
 
@@ -151,7 +152,8 @@ static void fill_space(Relink *relink, const Space *space)
 {
     const Filler *filler = filler_by_name(space->name);
     uint64_t base = space->stored.file_offset;
-    uint8_t byte = space->stored.flags & SHF_EXECINSTR ? TRAP : 0;
+    uint8_t byte =
+        (space->stored.flags & SHF_EXECINSTR) && relink->link->target->machine == EM_X86_64 ? TRAP : 0;
     VEC_EACH (gap, &space->padding)
         patch_fill(&relink->output, base + gap->start, byte, gap->end - gap->start);
     for (uint32_t i = 0; i + 1 < space->holes.count; i++) {

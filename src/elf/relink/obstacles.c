@@ -32,7 +32,7 @@ static const char patchable_options[] =
     "|--no-incremental|--incremental-explain|--threads|--thread-count|--no-threads|--fork|--no-fork|-v"
     "|--demangle|--no-demangle|--fatal-warnings|--no-fatal-warnings|--no-warnings|--error-limit"
     "|--color-diagnostics|--no-color-diagnostics|--diagnostics-format|--time|--time-trace|--rsp-quoting"
-    "|--dependency-file|";
+    "|--dependency-file|-EL|--fix-cortex-a53-843419|--no-fix-cortex-a53-843419|";
 
 static bool is_patchable(const char *name)
 {
@@ -58,7 +58,7 @@ const char *obstacle_in_inputs(const Link *link)
 {
     const Script *script = link->script;
     if (!link->target->bypasses_got)
-        return arena_format(link->arena, "the target is %s, and only x86-64 can be patched",
+        return arena_format(link->arena, "the target is %s, and only x86-64 and AArch64 can be patched",
                             link->target->emulation);
     if (script->statements.count || script->has_sections || script->has_phdrs || script->overwrites.count ||
         script->regions.count || script->externs.count || script->versions.nodes.count ||
@@ -102,6 +102,10 @@ const char *obstacle_in_file(const Link *link, Arena *arena, const InputFile *fi
             return arena_format(arena, "%s of %s %s", section_name(link, section),
                                 file_display_name(arena, file), cause);
     }
+    for (uint32_t i = file->first_global; link->target->variant_call_flag && i < file->symbol_count; i++)
+        if (file->symbols[i].other & link->target->variant_call_flag)
+            return arena_format(arena, "%s has a function with a calling convention of its own",
+                                file_display_name(arena, file));
     // The loader runs its resolver in the middle of .rela.dyn, so the order of that must be kept.
     for (uint32_t i = 0; link->options->kind == OUTPUT_SHARED && i < file->owned_count; i++)
         if (elf_symbol_type(&file->symbols[file->owned[i].index]) == STT_GNU_IFUNC &&

@@ -3,6 +3,7 @@
 #include "elf/relink/relink.h"
 
 #include "base/sort.h"
+#include "elf/arch/thunks.h"
 #include "elf/layout/layout.h"
 #include "elf/relink/obstacles.h"
 #include "elf/synthetic/internal.h"
@@ -116,6 +117,52 @@ static uint64_t alignment_of(const InputSection *section)
     return (uint64_t)1 << section->alignment_log2;
 }
 
+static void count_detour(void *context, uint64_t offset)
+{
+    (void)offset;
+    ++*(uint32_t *)context;
+}
+
+static bool minds_its_address(const Link *link, const InputSection *section)
+{
+    return link->options->fix_cortex_a53_843419 && link->target->thunks && (section->flags & SHF_EXECINSTR) &&
+           section->kind == SECTION_REGULAR;
+}
+
+// A patch makes no thunks. Where an erratum depends on the address, code goes where it needs none.
+static bool is_safe_at(const Link *link, const InputSection *section, uint64_t offset)
+{
+    InputSection trial = {.data = section->data,
+                          .size = section->size,
+                          .offset = offset,
+                          .file = section->file,
+                          .index = section->index,
+                          .output = section->output};
+    uint32_t detours = 0;
+    if (minds_its_address(link, section))
+        link->target->thunks->find_detours(link, &trial, count_detour, &detours);
+    return !detours;
+}
+
+static void place_code_safely(Relink *relink, Participant *participant, InputSection *section)
+{
+    Space *space = open_space(relink, section->output);
+    uint64_t alignment = max_u64(alignment_of(section), 4), offset = 0;
+    for (uint64_t shift = 0; shift < relink->link->target->common_page_size; shift += alignment) {
+        Range taken;
+        if (!space_find(relink, space, section->size + shift, alignment, &offset))
+            return;
+        if (is_safe_at(relink->link, section, offset + shift) &&
+            space_take_at(relink, space, offset + shift, section->size, alignment, &taken)) {
+            section->offset = offset + shift;
+            keep_range(relink, participant, taken);
+            return;
+        }
+    }
+    give_up(relink, "%s needs a thunk wherever it goes",
+            section_location(relink->link, relink->arena, section, 0));
+}
+
 // A section's first global says where it was.
 static void restore_sections(Relink *relink, Participant *participant)
 {
@@ -137,7 +184,7 @@ static void restore_sections(Relink *relink, Participant *participant)
         Space *space = open_space(relink, section->output);
         uint64_t offset = addresses[i] - space->stored.address;
         Range taken;
-        if (offset < space->stored.size &&
+        if (offset < space->stored.size && is_safe_at(link, section, offset) &&
             space_take_at(relink, space, offset, section->size, alignment_of(section), &taken)) {
             section->offset = offset;
             keep_range(relink, participant, taken);
@@ -196,7 +243,11 @@ static void place_sections(Relink *relink, Participant *participant, Pass pass)
     for (InputSection *section = file->sections; section < file->sections + file->section_count; section++) {
         if (is_unplaced(relink, section, PLACING_TOGETHER))
             VEC_PUSH(relink->arena, &by_output[section->output], section);
-        else if (pass == PASS_ANY_PLACE && is_unplaced(relink, section, PLACING_FREE))
+        else if (pass != PASS_ANY_PLACE || !is_unplaced(relink, section, PLACING_FREE))
+            continue;
+        else if (section->size && minds_its_address(relink->link, section))
+            place_code_safely(relink, participant, section);
+        else
             section->offset =
                 take_place(relink, participant, pass, section->output, section->size, alignment_of(section));
     }
@@ -241,12 +292,22 @@ static void join_rigid_users(Relink *relink, const InputFile *file)
     for (const OwnedSymbol *owned = file->owned; owned && owned < file->owned + file->owned_count; owned++) {
         const InputSection *section = link->defining_sections[owned->id];
         const Subject *subject = relink->subject_of.items[owned->id];
-        if (section && section_is_live(section) && (section->flags & SHF_TLS) &&
+        if (section && section_is_live(section) && section->kind != SECTION_MERGE &&
+            ((section->flags & SHF_TLS) || link->target->thunks) &&
             symbol_of(relink, subject)->address !=
                 section_address(link, section) +
                     (section->kind == SECTION_COMMON ? 0 : file->symbols[owned->index].value))
             join_mentioners(relink, subject, MENTION_IS_RIGID);
     }
+}
+
+static void check_ordered_code(Relink *relink, const InputFile *file)
+{
+    for (const InputSection *section = file->sections; section < file->sections + file->section_count;
+         section++)
+        if (section_is_live(section) && relink->spaces[section->output].is_reordered &&
+            !is_safe_at(relink->link, section, section->offset))
+            give_up(relink, "%s needs a thunk", section_location(relink->link, relink->arena, section, 0));
 }
 
 static void find_outputs(Placer *placer, const InputFile *file)
@@ -292,7 +353,9 @@ bool place_participants(Relink *relink)
     for (uint32_t i = 1; i < relink->link->outputs.count; i++)
         if (relink->spaces[i].is_reordered)
             lay_out_ordered(relink, &relink->spaces[i]);
-    VEC_EACH (file, &relink->link->objects)
+    VEC_EACH (file, &relink->link->objects) {
+        check_ordered_code(relink, *file);
         join_rigid_users(relink, *file);
+    }
     return still_possible(relink);
 }

@@ -2,6 +2,7 @@
 
 #include "base/output_file.h"
 #include "base/trace.h"
+#include "elf/arch/thunks.h"
 #include "elf/input/inputs.h"
 #include "elf/layout/layout.h"
 #include "elf/relink/incremental.h"
@@ -84,6 +85,19 @@ Blob builder_text(Builder *builder, const char *text)
     return builder_blob(builder, text, strlen(text) + 1);
 }
 
+static uint64_t code_span(const Link *link)
+{
+    uint64_t start = UINT64_MAX, end = 0;
+    VEC_EACH (output, &link->outputs) {
+        if (is_loaded_code(*output)) {
+            start = min_u64(start, (*output)->address);
+            end = max_u64(end,
+                          (*output)->address + (*output)->size + room_after(link, *output, (*output)->size));
+        }
+    }
+    return end > start ? end - start : 0;
+}
+
 static const char *obstacle_in_link(const Link *link)
 {
 
@@ -91,6 +105,8 @@ static const char *obstacle_in_link(const Link *link)
         return "the output has text relocations";
     if (link->got_relaxation != link->preparation->got_relaxation)
         return "the output is too large to reach everything directly";
+    if (link->target->thunks && code_span(link) >= link->target->thunks->safe_span)
+        return "the code is too large for branches to reach everywhere";
     if (link->outputs.count >= SHN_LORESERVE)
         return "the output has too many sections";
     return NULL;

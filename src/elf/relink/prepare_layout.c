@@ -88,6 +88,7 @@ static void describe_got(const Job *job)
         cursor.next[group] = got_relocs_offset(link, group);
     visit_got_words(link, note_got_reloc, &cursor);
     builder->header.tls_module = link->scanner->needs_tls_module ? link->slots->tls_module + 1 : 0;
+    builder->header.aarch64_features = link->tables->aarch64_features;
     builder->header.has_landing_pads = link->slots->has_landing_pads;
     builder->header.uses_static_tls = link->slots->uses_static_tls;
 }

@@ -1,12 +1,16 @@
 #include "elf/relink/record.h"
 
 #include "base/hash.h"
+#include "elf/arch/thunks.h"
 #include "elf/input/contents.h"
 #include "elf/layout/layout.h"
 #include "elf/reloc/policy.h"
 #include "elf/resolve/claims.h"
 #include "elf/select/frames.h"
 #include "elf/synthetic/dynamic_relocs.h"
+
+// An instruction's site takes two words, and so do a pointer's and its dynamic relocation's.
+#define MOST_WORDS_PER_RELOC 2
 
 // ---- Mentions ----
 
@@ -55,12 +59,28 @@ typedef struct {
     FoundSite *found;
     uint32_t found_count;
     uint64_t next_relative;
+    VEC(uint64_t) detours; // offsets in the present section
 } Search;
 
-static void add_site(Search *search, uint32_t position, uint64_t offset, SiteKind kind)
+static void add_site(Search *search, uint32_t position, Site site)
 {
-    search->found[search->found_count++] = (FoundSite){offset << SITE_KIND_BITS | kind, position};
+    search->found[search->found_count++] = (FoundSite){site, position};
     search->record->mentions.items[position].site_count++;
+}
+
+// An instruction that was moved into a thunk is not where its relocation says.
+static void note_detour(void *context, uint64_t offset)
+{
+    Search *search = context;
+    VEC_PUSH(&search->worker->arena, &search->detours, offset);
+}
+
+static bool is_detoured(const Search *search, uint64_t offset)
+{
+    VEC_EACH (detour, &search->detours)
+        if (*detour == offset)
+            return true;
+    return false;
 }
 
 typedef enum { FIELD_STAYS, FIELD_FOLLOWS, FIELD_IS_REWRITTEN } FieldKind;
@@ -84,6 +104,7 @@ static FieldKind loaded_field_kind(const Link *link, const RelocSpec *spec, Relo
     case TERM_NONE:
     case TERM_GOT:
     case TERM_MODULE_ENTRY:
+    case TERM_DESCRIPTOR_CALL:
         return FIELD_STAYS;
     default:
         return best_tls_model(link, flags) == TLS_AS_WRITTEN ? FIELD_STAYS : FIELD_IS_REWRITTEN;
@@ -108,13 +129,20 @@ static void note_use(Search *search, const RelocRun *run, const ElfReloc *reloc,
                      : spec->term == TERM_NONE || spec->term == TERM_GOT || (flags & NEEDS_CANONICAL_PLT)
                          ? FIELD_STAYS
                          : FIELD_FOLLOWS;
-    if (kind == FIELD_FOLLOWS && spec->size >= 4)
-        add_site(search, position, offset + site.offset,
-                 spec->size == 8                 ? SITE_64
-                 : spec->check == CHECK_UNSIGNED ? SITE_UNSIGNED_32
-                                                 : SITE_SIGNED_32);
-    else if (kind != FIELD_STAYS)
+    if (kind == FIELD_STAYS)
+        return;
+    if (spec->field && is_loaded && spec->size == 4 && fits_signed((uint64_t)reloc->addend, 32) &&
+        !is_detoured(search, site.offset)) {
+        add_site(search, position, make_site(SITE_INSTRUCTION, offset + site.offset, reloc->type));
+        add_site(search, position, (uint64_t)reloc->addend << 32 | load_le32(run->input + site.offset));
+    } else if (kind == FIELD_FOLLOWS && !spec->field && spec->size >= 4) {
+        SiteKind plain = spec->size == 8                 ? SITE_64
+                         : spec->check == CHECK_UNSIGNED ? SITE_UNSIGNED_32
+                                                         : SITE_SIGNED_32;
+        add_site(search, position, make_site(plain, offset + site.offset, 0));
+    } else {
         mention->flags |= MENTION_IS_RIGID;
+    }
 }
 
 static void search_run(Search *search, const RelocRun *run, uint64_t offset)
@@ -140,7 +168,7 @@ static void search_dynamic_relocs(Search *search, const RelocRun *run)
             continue;
         if (is_foreign(search, reloc->symbol))
             add_site(search, reloc->symbol - run->file->first_global,
-                     search->next_relative + offsetof(ElfReloc, addend), SITE_64);
+                     make_site(SITE_64, search->next_relative + offsetof(ElfReloc, addend), 0));
         search->next_relative += sizeof(ElfReloc);
     }
 }
@@ -180,6 +208,9 @@ static void search_section(Search *search, InputSection *section)
                     section->data,
                     0,
                     section->size};
+    search->detours.count = 0;
+    if (link->has_detours && (section->flags & SHF_EXECINSTR))
+        link->target->thunks->find_detours(link, section, note_detour, search);
     search_run(search, &run, file_offset_of(link, section));
     if ((section->flags & SHF_WRITE) && is_movable(search, &run))
         VEC_PUSH(&search->worker->arena, &search->record->movable,
@@ -223,8 +254,9 @@ void record_uses(const Link *link, Worker *worker, const InputFile *file, uint64
     uint64_t most_sites = 0;
     for (const InputSection *section = file->sections; section < file->sections + file->section_count;
          section++)
-        most_sites +=
-            section_is_live(section) ? (uint64_t)section->reloc_count << section->has_dynamic_relocs : 0;
+        most_sites += section_is_live(section) ? (uint64_t)section->reloc_count *
+                                                     (section->flags & SHF_ALLOC ? MOST_WORDS_PER_RELOC : 1)
+                                               : 0;
     FoundSite *found = scratch_get(&worker->arena, &worker_state(link, worker)->temporary,
                                    most_sites * sizeof *found + global_count * sizeof(uint32_t));
     Search search = {link, worker, file, record, (uint32_t *)(found + most_sites), found, 0, relative_relocs};

@@ -235,7 +235,8 @@ void space_free(Relink *relink, Space *space, uint64_t offset, uint64_t size);
 // These give the range that they took, which starts with any padding.
 bool space_take_at(Relink *relink, Space *space, uint64_t offset, uint64_t size, uint64_t alignment,
                    Range *taken);
-// Gives up if there is no room.
+// These give up if there is no room. The first takes nothing.
+bool space_find(Relink *relink, const Space *space, uint64_t size, uint64_t alignment, uint64_t *offset);
 Range space_take(Relink *relink, Space *space, uint64_t size, uint64_t alignment);
 uint64_t space_end(const Space *space);
 // For a section that is written as a whole. Gives up if it would outgrow its reserve.
@@ -295,6 +296,9 @@ uint32_t add_string(Relink *relink, Space *table, const char *text);
 // listing.c. The first comes between freeing the old ranges and taking new ones.
 void keep_unowned_names(Relink *relink);
 void update_symbol_table(Relink *relink);
+
+// sites.c
+void patch_uses(Relink *relink, const Subject *subject);
 
 // frame_index.c
 void update_frame_index(Relink *relink);

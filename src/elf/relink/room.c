@@ -93,6 +93,7 @@ void keep_empty_tables(Link *link)
 {
     link->scanner->needs_got_base = true;
     keep_empty(link, SYNTHETIC_GOT);
+    synthetic_use(link, SYNTHETIC_GOT_PLT, link->target->got.plt_header_words * sizeof(uint64_t), NULL);
     keep_empty(link, SYNTHETIC_PLT_GOT);
     keep_empty(link, link->is_dynamic ? SYNTHETIC_RELOC_PLT : SYNTHETIC_RELOC_IPLT);
     if (!link->is_dynamic)

@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "base/sort.h"
+#include "elf/arch/machine.h"
 #include "elf/input/inputs.h"
 #include "elf/input/object.h"
 #include "elf/layout/layout.h"
@@ -217,6 +218,10 @@ bool run_small_link(Relink *relink)
         return !relink->reason;
     frames_trim(link);
     link->tables = NEW(link->arena, Tables);
+    link->tables->aarch64_features = relink->state.header.aarch64_features;
+    link->machine = NEW(link->arena, Machine);
+    if (link->target->prepare)
+        link->target->prepare(link);
     tally_files(link);
     return still_possible(relink);
 }

@@ -137,21 +137,27 @@ static bool outgrow(Relink *relink, const Space *space)
 }
 
 // The smallest hole that will do, so that the large ones and the reserve last.
-Range space_take(Relink *relink, Space *space, uint64_t size, uint64_t alignment)
+bool space_find(Relink *relink, const Space *space, uint64_t size, uint64_t alignment, uint64_t *offset)
 {
     const OpenHole *best = NULL;
-    uint64_t address = space->stored.address, best_offset = 0;
     VEC_EACH (hole, &space->holes) {
-        uint64_t offset = align_up(address + hole->start, alignment) - address;
+        uint64_t start = align_up(space->stored.address + hole->start, alignment) - space->stored.address;
         bool is_better =
             !best || (hole != VEC_LAST(&space->holes) && hole->end - hole->start < best->end - best->start);
-        if (is_better && fits_in_hole(space, hole, offset, size)) {
+        if (is_better && fits_in_hole(space, hole, start, size)) {
             best = hole;
-            best_offset = offset;
+            *offset = start;
         }
     }
+    return best || outgrow(relink, space);
+}
+
+Range space_take(Relink *relink, Space *space, uint64_t size, uint64_t alignment)
+{
     Range taken = {0, size, space->index};
-    if (!best || !space_take_at(relink, space, best_offset, size, alignment, &taken))
+    uint64_t offset = 0;
+    if (space_find(relink, space, size, alignment, &offset) &&
+        !space_take_at(relink, space, offset, size, alignment, &taken))
         outgrow(relink, space);
     return taken;
 }

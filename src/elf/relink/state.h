@@ -118,10 +118,31 @@ typedef struct {
     uint32_t first_site, site_count;
 } Mention;
 
-// A field in the output that grows by as much as its symbol moves: its file offset above a SiteKind.
+// A field in the output that follows its symbol. Plain data grows by as much as the symbol moves. An
+// instruction is relocated again, so its site has a relocation type, and a second word: the addend above
+// the instruction as the object has it.
 typedef uint64_t Site;
-typedef enum { SITE_SIGNED_32, SITE_UNSIGNED_32, SITE_64 } SiteKind;
-#define SITE_KIND_BITS 2
+typedef enum { SITE_SIGNED_32, SITE_UNSIGNED_32, SITE_64, SITE_INSTRUCTION } SiteKind;
+
+static inline Site make_site(SiteKind kind, uint64_t file_offset, uint32_t reloc_type)
+{
+    return file_offset << 18 | (uint64_t)(reloc_type & 0xffff) << 2 | kind;
+}
+
+static inline SiteKind site_kind(Site site)
+{
+    return (SiteKind)(site & 3);
+}
+
+static inline uint32_t site_reloc_type(Site site)
+{
+    return site >> 2 & 0xffff;
+}
+
+static inline uint64_t site_offset(Site site)
+{
+    return site >> 18;
+}
 
 enum {
     MARK_IS_DEAD = 1 << 0,    // its section was collected
@@ -242,6 +263,7 @@ typedef struct {
     uint32_t first_hashed, bucket_count, bloom_words;
     uint32_t defined_versions;
     uint32_t tls_module; // 1 + its position in .got, or 0
+    uint32_t aarch64_features;
     uint32_t is_dynamic, has_landing_pads, uses_static_tls, keeps_image;
 } StateHeader;
 

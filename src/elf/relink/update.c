@@ -128,45 +128,7 @@ static void write_participants(Relink *relink)
         give_up(relink, "a symbol is out of reach");
 }
 
-// ---- Everyone else's ----
-
-static bool patch_site(PatchFile *output, Site site, uint64_t distance)
-{
-    uint64_t offset = site >> SITE_KIND_BITS;
-    SiteKind kind = (SiteKind)(site & ((1U << SITE_KIND_BITS) - 1));
-    unsigned size = kind == SITE_64 ? 8 : 4;
-    uint64_t old = patch_load(output, offset, size);
-    uint64_t value = (kind == SITE_SIGNED_32 ? (uint64_t)sign_extend(old, 32) : old) + distance;
-    patch_store(output, offset, value, size);
-    return kind == SITE_64 ||
-           (kind == SITE_SIGNED_32 ? (int64_t)value == sign_extend(value, 32) : value <= UINT32_MAX);
-}
-
-static void patch_uses(Relink *relink, const Subject *subject)
-{
-    State *state = &relink->state;
-    const StoredSymbol *symbol = symbol_of(relink, subject);
-    uint64_t distance = subject->address - symbol->address;
-    if (!distance || subject->changes_class)
-        return;
-    MENTIONS_EACH(walk, state, symbol)
-    {
-        const Mention *mention = walk.mention;
-        if (!(mention->flags & MENTION_USES) || is_participant(relink, mention->file))
-            continue;
-        Bytes sites = state_blob(state, stored_file(state, mention->file)->sites);
-        if ((mention->flags & MENTION_IS_RIGID) ||
-            !range_fits(mention->first_site, mention->site_count, sites.size / sizeof(Site))) {
-            give_up(relink, "%s has a reference that cannot be patched",
-                    stored_file_name(relink, mention->file));
-            return;
-        }
-        for (uint32_t i = 0; i < mention->site_count; i++)
-            if (!patch_site(&relink->output,
-                            ((const Site *)(const void *)sites.data)[mention->first_site + i], distance))
-                give_up(relink, "a symbol is out of reach of %s", stored_file_name(relink, mention->file));
-    }
-}
+// ---- In order ----
 
 static bool place_and_number(Relink *relink)
 {

@@ -1,5 +1,5 @@
 # Where veld cannot patch yet, the flag still gives the right program.
-if on_target x86_64; then does_not_apply "x86_64 is patched"; fi
+if on_target x86_64 aarch64; then does_not_apply "this target is patched"; fi
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 prepare_value_printer

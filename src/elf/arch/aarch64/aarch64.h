@@ -26,5 +26,7 @@ extern const RelocHooks aarch64_relocs;
 extern const TlsRewrite aarch64_tls_rewrites[];
 extern const ThunkHooks aarch64_thunks;
 
+bool aarch64_bypasses_got(const Link *link, const RelocRun *run, const ElfReloc *reloc);
+
 // Visits the instructions that the Cortex-A53 errata need moved.
 void find_errata(const Link *link, const InputSection *section, DetourVisitor visit, void *context);

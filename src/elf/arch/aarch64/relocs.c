@@ -172,6 +172,11 @@ static inline bool can_bypass_got(const Link *link, RelocSite site)
            !link->options->emit_relocs;
 }
 
+bool aarch64_bypasses_got(const Link *link, const RelocRun *run, const ElfReloc *reloc)
+{
+    return can_bypass_got(link, (RelocSite){run, reloc, reloc->offset - run->start});
+}
+
 // A load into a vector register cannot become an addition. The link then starts again without this.
 static bool bypass_got(const Link *link, RelocSite site, uint64_t address)
 {

@@ -201,6 +201,7 @@ const Target target_aarch64 = {
     .attributes = &attributes,
     .thunks = &aarch64_thunks,
     .script = {.before_data = ARM_DATA_START, .before_bss = ARM_BSS_START, .after_bss = ARM_BSS_END},
+    .bypasses_got = aarch64_bypasses_got,
     .prepare = prepare,
     .adjust_layout = adjust_layout,
     .finish = write_thunks,
