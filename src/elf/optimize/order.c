@@ -250,11 +250,11 @@ static void write_symbol_order(const Orderer *orderer, const char *path)
             const InputSection *section =
                 section_to_order(link, symbol_section(link, *file, i), &(*file)->symbols[i]);
             uint32_t rank = section ? *rank_of(link, section) : 0;
-            bool is_mapping_symbol =
-                rank && file_symbol_name(*file, i)[0] == '$' && i < (*file)->first_global;
+            const char *name = file_symbol_name(*file, i);
+            bool is_assemblers_own = i < (*file)->first_global && (name[0] == '$' || starts_with(name, ".L"));
             if (rank && rank < UNRANKED && elf_symbol_type(&(*file)->symbols[i]) != STT_SECTION &&
-                !is_mapping_symbol)
-                text_format(link->arena, &texts[rank - 1], "%s\n", file_symbol_name(*file, i));
+                !is_assemblers_own)
+                text_format(link->arena, &texts[rank - 1], "%s\n", name);
         }
     }
     file_write_text(link->worker, path, texts, orderer->listed.count);

@@ -38,6 +38,7 @@ link_c exe "${inputs[@]}" "${own[@]}"
 fails cc -o exe "${inputs[@]}" "${foreign[@]}"
 says "unsupported option: ${foreign[*]}"
 
+not_on m68k "its pointers are aligned too loosely to be packed"
 echo 'SECTIONS { pointers 0x100001 : SUBALIGN(1) { *(pointers) } } INSERT AFTER .bss;' >odd.ld
 fails cc -o exe "${inputs[@]}" -Wl,-z,pack-relative-relocs,-T,odd.ld
 says 'odd address'

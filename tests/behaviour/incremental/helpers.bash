@@ -96,7 +96,7 @@ edit() { compile "$1" -g -fPIC -w "${@:2}"; }
 
 # set_value NUMBER: makes value.o, whose `value` returns it. The code's size follows the number's last digit.
 set_value() {
-    edit value.c <<<"int value(void) { __asm__(\".fill $(($1 % 10 * 16)), 1, 0x90\"); return $1; }"
+    edit value.c <<<"int value(void) { __asm__(\".rept $(($1 % 10 * 16)); nop; .endr\"); return $1; }"
 }
 
 # Prepares `exe`, which prints what `value` returns: 1.

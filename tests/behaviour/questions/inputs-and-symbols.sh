@@ -2,8 +2,8 @@
 veld_only
 not_on ppc64 "reports name a function's descriptor, not its code"
 compile main.c <<<'int first(void), maybe(void) __attribute__((weak)); int _start(void) { return first() + maybe(); }'
-compile first.cc <<<'int second(int); extern "C" int first() { return second(1); }'
-compile second.cc <<<'int second(int n) { return n; }'
+compile first.cc -fno-exceptions <<<'int second(int); extern "C" int first() { return second(1); }'
+compile second.cc -fno-exceptions <<<'int second(int n) { return n; }'
 compile forced.c <<<'int forced;'
 compile spare.c <<<'int maybe(void) { return 0; }'
 compile empty.c <<<''

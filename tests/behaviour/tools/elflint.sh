@@ -15,8 +15,7 @@ int main(void) { fprintf(stdout, "%d\n", value()); }
 EOF
 echo 'V1 { global: value; local: *; };' >versions.map
 # Those two symbols point into the middle of what they can reach. PowerPC's .plt is code here, as elsewhere.
-not_on ppc64 "eu-elflint refuses the relocation that glibc wants for its IFUNCs"
-findings() { { eu-elflint --gnu-ld --quiet "$1" 2>&1 || true; } | sed -E '/(__global_pointer\$|\.TOC\.)\): st_value out of bounds/d; /.plt. has wrong type/d; s/\[ *[0-9]+\]//g; s/\b(0x[0-9a-f]+|[0-9]+)\b/N/g' | sort -u; }
+findings() { { eu-elflint --gnu-ld --quiet "$1" 2>&1 || true; } | sed -E '/(__global_pointer\$|\.TOC\.)\): st_value out of bounds/d; /.plt. has wrong type/d; s/.rela.plt(.: relocation)/.rela.dyn\1/; s/\[ *[0-9]+\]//g; s/\b(0x[0-9a-f]+|[0-9]+)\b/N/g' | sort -u; }
 check() {
     link_cxx ours "$@"
     cxx -fuse-ld=bfd -o theirs "$@"

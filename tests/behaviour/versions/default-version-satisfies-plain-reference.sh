@@ -4,4 +4,4 @@ shared libvalue.so libinner.a -Wl,--version-script=versions.map,-z,defs <<<'int 
 compile_value_printer
 link_c exe main.o libvalue.so
 prints 42 ./exe
-has 'T inner@@V1' nm -D libvalue.so
+has '[TD] inner@@V1' nm -D libvalue.so
