@@ -1,8 +1,11 @@
 // Which members of a changed archive are new, changed or gone.
 #include "elf/relink/relink.h"
 
+#include "base/hash.h"
 #include "elf/input/elf_file.h"
 #include "elf/input/inputs.h"
+#include "elf/input/object.h"
+#include "elf/resolve/claims.h"
 
 typedef struct {
     ArchiveMember member;
@@ -28,6 +31,30 @@ static bool list_members(Relink *relink, const Archive *archive, bool is_whole, 
         VEC_PUSH(relink->arena, list, found);
     }
     return true;
+}
+
+// A full link believes the index, and a relink the members. Those of a thin archive can change without it.
+// The two sums are of the same terms if they agree.
+static bool index_is_current(Relink *relink, const Archive *archive, const MemberList *members)
+{
+    uint64_t listed = 0, defined = 0;
+    const char *name = (const char *)archive->index_names.data, *end = name + archive->index_names.size;
+    for (uint64_t entry = 0; entry < archive->index_count && name < end; entry++) {
+        size_t length = strnlen(name, (size_t)(end - name));
+        listed += XXH3_64bits_withSeed(name, length, archive_index_offset(archive, entry));
+        name += min_u64(length + 1, (uint64_t)(end - name));
+    }
+    VEC_EACH (found, members) {
+        InputFile file = {.path = found->member.name, .bytes = found->member.bytes};
+        if (!object_open(relink->blank, relink->worker, &file) ||
+            !check_object_symbols(relink->blank, relink->worker, &file))
+            return false;
+        for (uint32_t i = file.first_global; i < file.symbol_count; i++)
+            if (file.symbols[i].section != SHN_UNDEF)
+                defined += XXH3_64bits_withSeed(file_symbol_name(&file, i),
+                                                strlen(file_symbol_name(&file, i)), found->offset);
+    }
+    return listed == defined;
 }
 
 static Bytes text_key(const char *text)
@@ -69,6 +96,11 @@ void update_archive(Relink *relink, uint32_t number)
     if (!is_archive(file->bytes) || !archive_open(relink->worker, file, 0, &archive) ||
         !list_members(relink, &archive, input.state.whole_archive, &now)) {
         give_up(relink, "%s is not a sound archive", file->path);
+        return;
+    }
+    if (archive.is_thin && archive.has_index && !input.state.whole_archive &&
+        !index_is_current(relink, &archive, &now)) {
+        give_up(relink, "the index of %s is out of date", file->path);
         return;
     }
     IndexList before = {0}, after = {0};

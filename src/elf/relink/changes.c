@@ -304,13 +304,14 @@ static bool has_same_interface(Relink *relink, const StoredPath *path, const Map
     ElfHeader header;
     if (!elf_peek_header(file->bytes, &form, &header) || header.type != ET_DYN)
         return false;
-    InputFile library = {.kind = FILE_SHARED, .path = file->path, .bytes = file->bytes};
-    const char *soname =
-        path->input
-            ? state_text(&relink->state, stored_file(&relink->state, first_file(relink, path->input))->name)
-            : path_base_name(file->path);
+    InputFile library = {
+        .id = first_file(relink, path->input), .kind = FILE_SHARED, .path = file->path, .bytes = file->bytes};
+    const char *soname = path->input
+                             ? state_text(&relink->state, stored_file(&relink->state, library.id)->name)
+                             : path_base_name(file->path);
     return shared_open(relink->blank, relink->worker, &library, soname) &&
-           same_hash(path->hash, hash_interface(relink->blank, relink->arena, &library));
+           same_hash(path->hash, hash_interface(relink->blank, relink->arena, &library)) &&
+           (!path->input || copies_suit(relink, &library));
 }
 
 static void examine_path(Relink *relink, const StoredPath *path, const char *name)

@@ -4,7 +4,7 @@
 #include "elf/target.h"
 
 #define TRAP 0xcc // int3; elsewhere zeros are no instruction
-#define SMALLEST_UNIT 16
+#define SMALLEST_UNIT 17
 #define RANGE_SIZE 16
 
 typedef enum { ZEROS, FRAME, DEBUG_FRAME, UNIT, LINES, RANGES, LISTS, ADDRESSES, OFFSETS, NAMES } FillerKind;
@@ -44,12 +44,13 @@ static void put_bytes(RecordBuffer *out, const char *bytes, size_t size)
 #define PUT_BYTES(out, literal) put_bytes(out, literal, sizeof(literal) - 1)
 
 // A unit with no entry at all ends GNU addr2line's search. This one is a partial unit, which nothing
-// imports, whose only attribute is a block that covers the rest of the gap.
+// imports, whose only attribute is a block that covers the rest of the gap. LLVM's verifier accepts a
+// partial unit only if its header says so, which takes version 5 and DW_UT_partial.
 static void put_unit(Relink *relink, RecordBuffer *out, uint64_t size)
 {
-    record_put(out, 4, 2);
+    PUT_BYTES(out, "\x05\0\x03\x08");
     record_put(out, relink->state.header.filler_abbreviations - 1, 4);
-    PUT_BYTES(out, "\x08\x01");
+    PUT_BYTES(out, "\x01");
     record_put(out, size - SMALLEST_UNIT, 4);
 }
 

@@ -102,6 +102,21 @@ static void plan_copy(Relink *relink, const InputFile *library, const ElfSymbol 
         VEC_PUSH(relink->arena, &relink->copies, copy);
 }
 
+bool copies_suit(Relink *relink, const InputFile *library)
+{
+    for (uint32_t i = library->first_global; i < library->symbol_count; i++) {
+        const ElfSymbol *entry = &library->symbols[i];
+        if (entry->section == SHN_UNDEF || elf_symbol_type(entry) == STT_FUNC)
+            continue;
+        const StoredSymbol *symbol = stored_symbol(&relink->state, find_import(relink, library, i));
+        const StoredSlots *slots = stored_slots(&relink->state, symbol->slots);
+        if ((slots->needs & NEEDS_COPY) &&
+            (slots->copy_size != entry->size || slots->copy_address % copy_alignment(library, entry)))
+            return false;
+    }
+    return true;
+}
+
 void plan_new_copies(Relink *relink)
 {
     for (uint32_t i = 0; i < relink->subjects.count; i++) {

@@ -2,6 +2,7 @@
 
 #include "elf/input/inputs.h"
 #include "elf/select/frames.h"
+#include "elf/select/scan.h"
 #include "elf/synthetic/dynamic_relocs.h"
 #include "elf/target.h"
 #include "script/script.h"
@@ -111,6 +112,25 @@ const char *obstacle_in_file(const Link *link, Arena *arena, const InputFile *fi
         if (elf_symbol_type(&file->symbols[file->owned[i].index]) == STT_GNU_IFUNC &&
             (RELAXED(link->bindings[file->owned[i].id].flags) & IS_PREEMPTIBLE))
             return arena_format(arena, "%s exports an IFUNC", file_display_name(arena, file));
+    return NULL;
+}
+
+// A patch leaves garbage and old merged pieces behind, which a program that walks the section would find.
+const char *obstacle_in_bounds(const Link *link)
+{
+    VEC_EACH (record, &link->linker_symbols) {
+        const Symbol *bound = link_symbol(link, (*record)->symbol);
+        if (!(bound->facts & FACT_BOUNDS_SECTION))
+            continue;
+        const char *name = arena_text(link->arena, bound->name, bound->length),
+                   *section = strchr(name + strlen("__"), '_') + 1;
+        if (link->options->gc_sections && !sections_kept_by_bound(link, bound))
+            return arena_format(link->arena, "%s bounds a section that -z start-stop-gc collects", name);
+        const SectionList *members = name_map_get(&link->scanner->bounded, section, strlen(section));
+        VEC_EACH (member, members)
+            if ((*member)->kind == SECTION_MERGE)
+                return arena_format(link->arena, "%s bounds a section that is merged", name);
+    }
     return NULL;
 }
 

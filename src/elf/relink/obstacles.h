@@ -8,6 +8,8 @@ const char *obstacle_in_options(Arena *arena, const Options *options);
 const char *obstacle_in_inputs(const Link *link);
 // After binding. Any thread.
 const char *obstacle_in_file(const Link *link, Arena *arena, const InputFile *file);
+// After the scan.
+const char *obstacle_in_bounds(const Link *link);
 // A file that can stay in a patched output, but not be changed or placed anew.
 bool file_is_pinned(const InputFile *file);
 // An empty .eh_frame, which marks where a static program's unwinder starts to read.

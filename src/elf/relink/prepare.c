@@ -100,7 +100,6 @@ static uint64_t code_span(const Link *link)
 
 static const char *obstacle_in_link(const Link *link)
 {
-
     if (link->scanner->has_text_relocations)
         return "the output has text relocations";
     if (link->got_relaxation != link->preparation->got_relaxation)
@@ -109,7 +108,7 @@ static const char *obstacle_in_link(const Link *link)
         return "the code is too large for branches to reach everywhere";
     if (link->outputs.count >= SHN_LORESERVE)
         return "the output has too many sections";
-    return NULL;
+    return obstacle_in_bounds(link);
 }
 
 static int write_tables(Builder *builder, int descriptor)

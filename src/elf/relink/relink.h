@@ -174,6 +174,11 @@ static inline const StoredSymbol *symbol_of(Relink *relink, const Subject *subje
     return stored_symbol(&relink->state, subject->number);
 }
 
+static inline const StoredSymbol *symbol_named(Relink *relink, const char *name)
+{
+    return stored_symbol(&relink->state, state_intern(&relink->state, hash_name(name, strlen(name))));
+}
+
 // ---- changes.c and archives.c ----
 
 // Compares the command line and its files with the state, and makes participants of those that differ.
@@ -266,6 +271,8 @@ void write_got_words(Relink *relink);
 void write_plt_entries(Relink *relink);
 
 // imports.c
+// Whether the copies have the sizes and alignments that a rebuilt library wants.
+bool copies_suit(Relink *relink, const InputFile *library);
 void plan_new_copies(Relink *relink);
 void place_new_copies(Relink *relink);
 void write_new_copies(Relink *relink);

@@ -164,14 +164,25 @@ static bool list_objects(Relink *relink)
 }
 
 // A __start_ or __stop_ symbol that an untouched file reaches keeps the participants' sections too.
+static void declare_bound(Relink *relink, const char *prefix, const char *section)
+{
+    const char *name = arena_format(relink->arena, "%s%s", prefix, section);
+    symbol_declare(relink->link, name, 0);
+    const StoredSymbol *symbol = symbol_named(relink, name);
+    bool is_wanted =
+        (symbol->facts & FACT_IN_OBJECT) || ((symbol->facts & FACT_IN_LIBRARY) && !symbol->library);
+    if (is_wanted && !symbol->owner && !(symbol->marks & MARK_IS_LINKERS))
+        give_up(relink, "the linker must now define %s", name);
+}
+
 static bool bind(Relink *relink)
 {
     Link *link = relink->link;
     internal_file_init(link);
     scanner_init(link);
     VEC_EACH (name, &link->scanner->bounded_names) {
-        symbol_declare(link, arena_format(link->arena, "__start_%s", *name), 0);
-        symbol_declare(link, arena_format(link->arena, "__stop_%s", *name), 0);
+        declare_bound(relink, "__start_", *name);
+        declare_bound(relink, "__stop_", *name);
     }
     find_subjects(relink);
     impose_claims(relink);

@@ -5,6 +5,7 @@
 #include "elf/layout/layout.h"
 #include "elf/relink/symbol_facts.h"
 #include "elf/resolve/claims.h"
+#include "elf/resolve/exports.h"
 #include "elf/resolve/resolve.h"
 #include "elf/resolve/symbols.h"
 #include "elf/synthetic/internal.h"
@@ -50,11 +51,10 @@ void join_mentioners(Relink *relink, const Subject *subject, uint32_t flags)
 
 // ---- Before binding ----
 
-static void join_common_declarers(Relink *relink, const StoredSymbol *symbol)
+static void join_definers(Relink *relink, const StoredSymbol *symbol, Strength strength)
 {
     MENTIONS_EACH(walk, &relink->state, symbol)
-    if ((walk.mention->flags & MENTION_STRENGTH) == STRENGTH_COMMON &&
-        file_is_linked(relink, walk.mention->file))
+    if ((walk.mention->flags & MENTION_STRENGTH) == strength && file_is_linked(relink, walk.mention->file))
         join(relink, walk.mention->file);
 }
 
@@ -69,7 +69,10 @@ static void claim_definitions(Relink *relink, const InputFile *file)
             give_up(relink, "%s has a version, or unequal COMDAT groups",
                     symbol_display_name(link, link->arena, subject->id));
         if (strength == STRENGTH_COMMON && symbol->strength == STRENGTH_COMMON)
-            join_common_declarers(relink, symbol);
+            join_definers(relink, symbol, STRENGTH_COMMON);
+        // Several files may define a constant, as long as they agree.
+        if (strength == STRENGTH_STRONG && (symbol->flags & IS_ABSOLUTE))
+            join_definers(relink, symbol, STRENGTH_STRONG);
         if (strength != STRENGTH_NONE && symbol->owner == file->id)
             atomic_raise_u64(&link_symbol(link, subject->id)->definition,
                              definition_claim(strength, file->id, i));
@@ -108,6 +111,12 @@ void impose_claims(Relink *relink)
 static bool is_reached_from_outside(const StoredSymbol *symbol, const Subject *subject)
 {
     return symbol->reach_count > subject->released;
+}
+
+// It keeps its sections though no object reaches it.
+static bool is_exported_bound(const StoredSymbol *symbol)
+{
+    return (symbol->facts & FACT_BOUNDS_SECTION) && (symbol->flags & IS_EXPORTED);
 }
 
 static uint32_t other_symbol_flags(Relink *relink, const Subject *subject, const StoredSymbol *symbol)
@@ -153,8 +162,8 @@ static void bind_subject(Relink *relink, Subject *subject)
         uint32_t flags = subject->binding->flags = other_symbol_flags(relink, subject, symbol);
         subject->binding->address = subject->address = flags & IS_DEFINED ? symbol->address : 0;
     }
-    if (is_reached_from_outside(symbol, subject) &&
-        (subject->is_local || (symbol->facts & FACT_BOUNDS_SECTION)))
+    if (is_exported_bound(symbol) || (is_reached_from_outside(symbol, subject) &&
+                                      (subject->is_local || (symbol->facts & FACT_BOUNDS_SECTION))))
         symbol_keep(link, subject->id);
 }
 
@@ -193,10 +202,11 @@ static const char *display_subject(Relink *relink, const Subject *subject)
 static void check_symbol(Relink *relink, const Subject *subject, const StoredSymbol *symbol, uint32_t flags)
 {
     const Options *options = relink->blank->options;
-    bool is_newly_reached = (flags & WAS_REACHED) && !symbol->reach_count && !(symbol->marks & MARK_IS_ROOT);
+    bool is_newly_reached = (flags & WAS_REACHED) && !symbol->reach_count &&
+                            !(symbol->marks & MARK_IS_ROOT) && !is_exported_bound(symbol);
     bool is_withdrawn = (symbol->flags & IS_EXPORTED) && !(flags & IS_EXPORTED);
     const char *cause = NULL;
-    if ((flags & IS_MISSING) && (flags & WAS_REACHED) && !(symbol->marks & MARK_IS_ROOT))
+    if ((flags & IS_MISSING) && (flags & WAS_REACHED))
         cause = "is undefined";
     else if ((symbol->facts & FACT_HAS_WARNING) && (flags & WAS_REACHED) &&
              (is_newly_reached || options->fatal_warnings))
@@ -209,11 +219,26 @@ static void check_symbol(Relink *relink, const Subject *subject, const StoredSym
              ((symbol->facts & FACT_LIBRARY_NEEDS) && (subject->changes_class || is_withdrawn) &&
               (symbol->owner || (symbol->flags & IS_DEFINED))))
         cause = "is needed by a shared library, and has changed";
-    else if (options->no_undefined_version && (symbol->flags & IS_DEFINED) &&
-             !(symbol->flags & IS_FORCED_LOCAL) && !(flags & IS_DEFINED))
-        cause = "is gone, and the version script may name it";
     if (cause)
         give_up(relink, "%s %s", display_subject(relink, subject), cause);
+}
+
+// For --no-undefined-version. The state knows no demangled names, so any that vanishes may be one of those.
+static void check_version_script(Relink *relink)
+{
+    const uint32_t presence = IS_DEFINED | IS_EXPORTED;
+    bool has_loss = false;
+    VEC_EACH (subject, &relink->subjects)
+        has_loss |= (symbol_of(relink, *subject)->flags & ~(*subject)->flags & presence) != 0;
+    if (!has_loss)
+        return;
+    VersionPatternList unmatched =
+        version_matcher_unmatched(relink->arena, relink->link->exports->version_matcher);
+    VEC_EACH (pattern, &unmatched) {
+        const StoredSymbol *symbol = symbol_named(relink, (*pattern)->text);
+        if ((*pattern)->is_demangled || !(symbol->owner || (symbol->marks & MARK_IS_LINKERS)))
+            give_up(relink, "the version script names %s, which may be gone", (*pattern)->text);
+    }
 }
 
 static void examine_symbol(Relink *relink, Subject *subject)
@@ -229,6 +254,10 @@ static void examine_symbol(Relink *relink, Subject *subject)
         if (flags & WAS_REACHED)
             join(relink, symbol->owner);
     }
+    // The owner lists an IFUNC whose address is taken as a plain function, at its PLT entry.
+    if ((flags & IS_IFUNC) && symbol->owner &&
+        (flags & NEEDS_CANONICAL_PLT & ~stored_slots(&relink->state, symbol->slots)->needs))
+        join(relink, symbol->owner);
     subject->flags = flags & STORED_FLAGS;
     subject->changes_class = class_of(symbol->flags, was_dead) != class_of(flags, subject->is_dead);
     // A symbol that was neither defined nor imported, nor even mentioned, has no users.
@@ -254,6 +283,8 @@ void examine_symbols(Relink *relink)
         subject->binding->flags = flags | (subject->is_reached ? WAS_REACHED : 0);
         recall_needs(relink, subject);
     }
+    if (relink->blank->options->no_undefined_version)
+        check_version_script(relink);
     plan_new_copies(relink);
 }
 

@@ -1,6 +1,6 @@
 # New code takes the addresses of old code, and types change. Tools must see only what is there now.
 # tags: slow
-needs gdb
+needs gdb llvm-dwarfdump-22
 only_on x86_64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
@@ -33,6 +33,7 @@ for line in '#0 +leaf \(n=6\) at leaf\.c:3' '#1 .* added \(depth=6\) at added\.c
     has "$line" cat session
 done
 lacks 'Dwarf Error|DWARF|corrupt' cat session
+has '^No errors' llvm-dwarfdump-22 --verify exe
 for place in added:added.c:3 value:value.c:6 leaf:leaf.c:2 main:main.c:2; do
     has "^${place%%:*} at .*/${place#*:}\$" addr2line -fp -e exe "$(address_of exe "${place%%:*}")"
 done

@@ -26,6 +26,31 @@ fails_like_full_link
 set_value 9
 relinks 9
 
+# A name that -u gives may stay undefined only while nothing live refers to it.
+edit caller.c <<<'int nowhere(void); int caller(void) { return nowhere(); }'
+link=(cc "${usual_flags[@]}" -u nowhere main.o value.o caller.o)
+prepares 9
+refused nowhere <<<'int caller(void); int value(void) { return caller(); }'
+
+# Two definitions of a constant must agree.
+edit first.c <<<'__asm__(".globl limit; limit = 1");'
+cp first.o second.o
+link=(cc main.o value.o first.o second.o)
+prepares "$number"
+edit first.c <<<'__asm__(".globl limit; limit = 2");'
+fails_like_full_link
+
+# A thin archive offers only what its index lists.
+ar rcsT libthin.a first.o
+link=(cc main.o value.o libthin.a)
+prepares "$number"
+edit first.c <<<'int unlisted(void) { return 7; }'
+edit value.c <<<'int unlisted(void); int value(void) { return unlisted(); }'
+fails_like_full_link
+ar rcsT libthin.a first.o
+patches 7
+set_value 7
+
 link=(cc -shared '-Wl,-z,defs' value.o)
 out=libvalue.so
 succeeds relink

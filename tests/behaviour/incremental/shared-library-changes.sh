@@ -12,3 +12,11 @@ shared libvalue.so -Wl,--version-script=versions <<<'int value(void) { return 3;
 falls_back 'libvalue|library' 3
 shared libvalue.so <<<'int renamed(void) { return 4; }'
 fails_like_full_link
+
+# The program's copy of a variable must be as aligned as the library now assumes.
+shared libvalue.so <<<'char before = 1, block[24] = {1};'
+edit value.c -fPIE <<<'extern char block[]; int value(void) { return (long)block % 2048 == 0; }'
+link+=(value.o)
+prepares 0
+shared libvalue.so <<<'char before = 1; _Alignas(2048) char block[24] = {1};'
+falls_back libvalue 1
