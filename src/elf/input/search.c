@@ -43,7 +43,9 @@ static bool script_matches_target(Link *link, Bytes text)
     rest += strlen(command);
     rest += strspn(rest, " \t\r\n(\"");
     const char *format = arena_text(link->arena, rest, strcspn(rest, " \t\r\n,)\""));
-    return !starts_with(format, "elf") || target_by_format_name(format) == link->target;
+    // A link may work with an adjusted copy of its target, so the addresses need not be the same.
+    const Target *named = target_by_format_name(format);
+    return !starts_with(format, "elf") || (named && same_text(named->emulation, link->target->emulation));
 }
 
 static bool matches_target(Link *link, const OpenedPath *path)

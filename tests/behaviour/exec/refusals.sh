@@ -4,6 +4,10 @@ only_on x86_64
 compile_value_printer
 fails "$LINKER" exec main.o
 says 'undefined symbol: value' 'main.o:(main)'
+compile cosine.c -fno-builtin <<<'double cos(double); int main(int count, char **words) { return cos(count); }'
+fails "$LINKER" exec cosine.o
+says 'add -lm, which defines it'
+"$LINKER" exec cosine.o -lm
 fails "$LINKER" exec
 says 'no input files'
 fails "$LINKER" exec main.o --shared -lnowhere
