@@ -112,7 +112,7 @@ int run_with_veld(Worker *worker, size_t count, const char *const *arguments)
     if (count && same_text(arguments[0], "--help")) {
         text_format(arena, &worker->runtime->printed,
                     "%s\nRuns the command so that gcc, clang and rustc link with veld, whichever linker the "
-                    "build asks for.\n",
+                    "build asks for.\n\nExample:\n  veld run make -j8\n",
                     usage);
         return 0;
     }

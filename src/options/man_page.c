@@ -10,6 +10,22 @@ static const char heading[] =
     "veld \\- link objects and libraries\n"
     ".SH SYNOPSIS\n"
     "\\fBveld\\fR [\\fIOPTION\\fR | \\fIFILE\\fR | \\fB@\\fIRESPONSE\\-FILE\\fR]...\n"
+    ".br\n"
+    "\\fBveld\\fR \\fISUBCOMMAND\\fR [\\fIARGUMENT\\fR]...\n"
+    ".SH SUBCOMMANDS\n"
+    "Each has \\fB\\-\\-help\\fR. Under any name but \\fBveld\\fR, these words are file names.\n"
+    ".TP\n"
+    "\\fBveld link\\fR \\fIFILE\\fR...\n"
+    "Link with the startup files and the C library, which veld finds by itself\n"
+    ".TP\n"
+    "\\fBveld exec\\fR \\fIFILE\\fR... [\\fB\\-\\-\\fR \\fIARGUMENT\\fR...]\n"
+    "Run objects without writing a program\n"
+    ".TP\n"
+    "\\fBveld inspect\\fR \\fIFILE\\fR...\n"
+    "Show what a file holds, and where its bytes go\n"
+    ".TP\n"
+    "\\fBveld run\\fR \\fICOMMAND\\fR...\n"
+    "Run a build with veld as its linker\n"
     ".SH DESCRIPTION\n";
 
 // Writes the text up to `end` as one line.

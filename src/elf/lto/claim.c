@@ -168,7 +168,7 @@ bool lto_want_implicit_calls(Link *link)
 
 static void report_uncompiled(Link *link, const InputFile *file)
 {
-    const char *cause = "which needs gcc's LTO plugin; link with gcc -flto";
+    const char *cause = "which needs gcc's LTO plugin; link with gcc -flto, or veld link --linker gcc";
     if (link->used_lto)
         cause = "and is needed only by the code that LTO generated; compile it with -fno-lto";
     else if (link->lto->plugin_path)

@@ -13,6 +13,11 @@ for tool in gcc clang-22 ld.bfd; do
     says "[$odd]"
 done
 absent expanded
+recompile hello.c ir.o -flto
+fails "$LINKER" link ir.o
+says 'veld link --linker gcc'
+"$LINKER" link --linker gcc ir.o -o optimised
+prints hello ./optimised
 recompile hello.c hello32.o -m32
 "$LINKER" link --linker gcc hello32.o -o i386
 prints hello ./i386
