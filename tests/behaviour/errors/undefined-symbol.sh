@@ -1,3 +1,4 @@
+not_on ppc64 "reports name a function's descriptor, not its code"
 compile main.cc -fPIE <<<'namespace ns { int missing(int); } int main() { return ns::missing(1); }'
 archive libpart.a <<<'extern int absent_data; int *part = &absent_data;'
 fails cc -o exe main.o -Wl,-u,part libpart.a
