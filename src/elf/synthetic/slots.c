@@ -141,7 +141,11 @@ static void add_slots(Link *link, Slots slots)
     table->uses_static_tls |= (flags & (NEEDS_TLS_OFFSET | NEEDS_NEGATED_TLS_OFFSET)) != 0;
     if (flags & NEEDS_PLT) {
         // The GOT entry of a canonical symbol leads back to the PLT, so the PLT cannot go through it.
-        bool can_share_entry = (flags & NEEDS_GOT) && !(flags & NEEDS_CANONICAL_PLT);
+        // A weak import has its entry only to be tested. Start-up code has one, and for most programs that
+        // alone would cost a section.
+        bool is_weak_import =
+            (flags & IS_IMPORTED) && !(link_symbol(link, slots.id)->facts & FACT_STRONG_REFERENCE);
+        bool can_share_entry = (flags & NEEDS_GOT) && !(flags & NEEDS_CANONICAL_PLT) && !is_weak_import;
         slots.plt_kind = can_share_entry ? PLT_INDIRECT : flags & IS_IFUNC ? PLT_IFUNC : PLT_LAZY;
         slots.plt = slots.plt_kind == PLT_LAZY ? take(&table->lazy_count, 1)
                                                : take(&table->jump_count, plt_jump_positions(link, &slots));

@@ -9,4 +9,5 @@ for kind in -pie -no-pie; do
     cc -fuse-ld=bfd -o theirs "$kind" -s hello.o
     holds "$(section_field exe .comment offset) <= $(section_field theirs .comment offset)"
     holds "$(readelf -S exe | grep -c '^ *\[') <= $(readelf -S theirs | grep -c '^ *\[')"
+    [[ $kind != -pie ]] || holds "$(stat -c %s exe) <= $(stat -c %s theirs)"
 done
