@@ -5,8 +5,11 @@ compile_value_printer
 fails "$LINKER" exec main.o
 says 'undefined symbol: value' 'main.o:(main)'
 compile cosine.c -fno-builtin <<<'double cos(double); int main(int count, char **words) { return cos(count); }'
-fails "$LINKER" exec cosine.o
-says 'add -lm, which defines it'
+# A sanitizer brings libm into the process.
+if ! is_sanitized; then
+    fails "$LINKER" exec cosine.o
+    says 'add -lm, which defines it'
+fi
 "$LINKER" exec cosine.o -lm
 fails "$LINKER" exec
 says 'no input files'

@@ -1,6 +1,8 @@
 # The answers name the files that hold IR, and nothing that the compiler made from them.
 veld_only
 native_only
+# gcc's plugin never frees its options.
+export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0
 compile_value_printer -flto
 compile value.c -fPIE -flto <<<'int value(void) { return 42; }'
 gcc-ar rcsT libvalue.a value.o
