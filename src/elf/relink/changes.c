@@ -10,9 +10,8 @@
 #include <dirent.h>
 #include <errno.h>
 
-// A stat takes about a microsecond, and starting threads some hundreds.
+// Threads that are running share the stats. Starting them for that measured slower, even for 5,000 files.
 #define PATHS_PER_TASK 128
-#define PATHS_PER_THREAD 1024
 
 // ---- Files ----
 
@@ -388,7 +387,7 @@ static bool check_paths(Relink *relink)
 {
     uint32_t count = state_count(&relink->state, TABLE_PATHS), tasks = count / PATHS_PER_TASK + 1;
     Survey survey = {relink, NEW_ARRAY(relink->arena, SuspectList, tasks)};
-    start_threads(relink, count / PATHS_PER_THREAD);
+
     parallel_for(relink->worker, "survey paths", tasks, survey_paths, &survey);
     for (uint32_t task = 0; task < tasks; task++)
         VEC_EACH (suspect, &survey.suspects[task])
