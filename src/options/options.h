@@ -82,6 +82,41 @@ typedef VEC(NamedValue) NamedValueList;
 #define SEED_AT_RANDOM 0
 #define SEED_REVERSES UINT64_MAX
 
+// Bits of a PE image's DLL characteristics.
+enum {
+    PE_HIGH_ENTROPY = 0x20,
+    PE_DYNAMIC_BASE = 0x40,
+    PE_FORCE_INTEGRITY = 0x80,
+    PE_NX_COMPATIBLE = 0x100,
+    PE_NO_ISOLATION = 0x200,
+    PE_NO_SEH = 0x400,
+    PE_NO_BIND = 0x800,
+    PE_APP_CONTAINER = 0x1000,
+    PE_WDM_DRIVER = 0x2000,
+    PE_TERMINAL_SERVER_AWARE = 0x8000,
+};
+
+// The options that only a link for Windows has.
+typedef struct {
+    const char *first_given;  // the name of one of them, or null
+    const char *subsystem;    // NAME[:MAJOR[.MINOR]]
+    const char *stack, *heap; // RESERVE[,COMMIT]
+    OptionalValue os_major, os_minor, image_major, image_minor, subsystem_major, subsystem_minor;
+    uint64_t section_alignment, file_alignment; // 0 for the default
+    Choice high_entropy, dynamic_base, nx_compatible, force_integrity, no_isolation, no_seh, no_bind;
+    Choice app_container, wdm_driver, terminal_server_aware, large_address_aware;
+    Choice base_relocs, long_section_names, leading_underscore;
+    bool insert_time_stamp, safe_seh, auto_image_base, force_exe_suffix;
+
+    Choice auto_import, pseudo_relocs, stdcall_fixup;
+    const char *dll_search_prefix;
+    TextList delay_loads;
+
+    bool export_all, exclude_all, kill_at, add_stdcall_alias;
+    TextList excluded_symbols;
+    const char *import_library, *output_def;
+} PeOptions;
+
 // Sysroot prefixes (`=`, `$SYSROOT`) in paths are already replaced.
 typedef struct {
     // What to do instead of, or before, linking.
@@ -190,6 +225,8 @@ typedef struct {
     bool target1_is_relative, pic_veneer, keep_repeated_exidx, fix_v4bx;
     Target2 target2;
     bool relax_gp;
+
+    PeOptions pe;
 
     // Folding and ordering.
     IcfMode icf;
