@@ -22,6 +22,14 @@ FileIdentity file_identity(const struct stat *status)
                           nanoseconds(status->st_mtim), nanoseconds(status->st_ctim)};
 }
 
+void file_note_use(Worker *worker, FileUse use)
+{
+    if (!worker->runtime->lists_file_uses)
+        return;
+    use.path = arena_text(&worker->arena, use.path, strlen(use.path));
+    VEC_PUSH(&worker->arena, &worker->file_uses, use);
+}
+
 typedef struct {
     int descriptor;
     MappedFile *file;
@@ -120,12 +128,16 @@ int file_open(Worker *worker, const char *path, MappedFile *file)
         return 0;
     }
     Opening opening = {open(path, O_RDONLY | O_CLOEXEC), file, ENOMEM};
-    if (opening.descriptor < 0)
-        return errno;
-    runtime_guard(worker, load_guarded, &opening);
-    close(opening.descriptor);
+    if (opening.descriptor < 0) {
+        opening.error = errno;
+    } else {
+        runtime_guard(worker, load_guarded, &opening);
+        close(opening.descriptor);
+    }
     if (opening.error == ENOMEM)
         arena_out_of_memory(&worker->arena);
+    file_note_use(worker, (FileUse){opening.error ? FILE_WAS_ABSENT : FILE_WAS_READ, path, file->bytes,
+                                    file->identity});
     return opening.error;
 }
 
@@ -142,6 +154,13 @@ bool file_exists(const char *path)
     return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
+bool file_probe(Worker *worker, const char *path)
+{
+    bool exists = file_exists(path);
+    file_note_use(worker, (FileUse){exists ? FILE_WAS_SEEN : FILE_WAS_ABSENT, path});
+    return exists;
+}
+
 int write_stream(int descriptor, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
@@ -155,6 +174,7 @@ int write_stream(int descriptor, const void *bytes, size_t size)
 
 bool file_write_text(Worker *worker, const char *path, const TextBuffer *texts, size_t count)
 {
+    file_note_use(worker, (FileUse){FILE_WAS_WRITTEN, path});
     int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     int error = descriptor < 0 ? errno : 0;
     for (size_t i = 0; i < count && !error; i++)

@@ -17,7 +17,17 @@ typedef struct {
     FileIdentity identity;
 } MappedFile;
 
+typedef enum { FILE_WAS_WRITTEN, FILE_WAS_READ, FILE_WAS_SEEN, FILE_WAS_ABSENT } FileRole;
+
+struct FileUse {
+    FileRole role;
+    const char *path;
+    Bytes bytes;           // if it was read
+    FileIdentity identity; // likewise
+};
+
 FileIdentity file_identity(const struct stat *status);
+void file_note_use(Worker *worker, FileUse use);
 
 // Has file_open() give these bytes for the path. False if it has others for it already.
 bool file_add_in_memory(Worker *worker, const char *path, Bytes bytes);
@@ -32,6 +42,8 @@ int file_open(Worker *worker, const char *path, MappedFile *file);
 int file_open_input(Worker *worker, const char *path, MappedFile *file);
 // Whether there is something other than a directory at the path.
 bool file_exists(const char *path);
+// The same, for a search whose answer the link depends on.
+bool file_probe(Worker *worker, const char *path);
 // Writes all the bytes. Returns 0 or an errno value.
 int write_stream(int descriptor, const void *bytes, size_t size);
 // Writes a report, such as a link map, and reports any failure.

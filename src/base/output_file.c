@@ -139,6 +139,7 @@ void output_write(OutputFile *output, uint64_t offset, const void *bytes, size_t
 
 bool output_commit(Worker *worker, OutputFile *output)
 {
+    file_note_use(worker, (FileUse){FILE_WAS_WRITTEN, output->path});
     if (output->buffer && output->descriptor < 0) {
         worker->runtime->memory_output.bytes = (Bytes){output->buffer, output->size};
         return true;

@@ -14,6 +14,7 @@
 typedef struct Runtime Runtime;
 typedef struct Pool Pool;
 typedef struct Trace Trace;
+typedef struct FileUse FileUse;
 
 typedef struct {
     _Alignas(64) Arena arena;
@@ -21,6 +22,7 @@ typedef struct {
     uint32_t index;
     DiagnosticList diagnostics;
     VEC(Bytes) mappings;
+    VEC(FileUse) file_uses; // if Runtime.lists_file_uses
 } Worker;
 
 // Callbacks of the program that called the library, as veld_host describes them. Each may be null.
@@ -50,7 +52,9 @@ struct Runtime {
     TextBuffer printed;                 // for standard output: help, maps, traces. Worker 0 only.
     RuntimeHost host;
     bool is_cancelled;
-    NameMap memory_files; // from a path to the Bytes that stand in for the file there
+    bool lists_file_uses;       // see passes/reuse.h
+    const char *reuse_obstacle; // likewise
+    NameMap memory_files;       // from a path to the Bytes that stand in for the file there
     struct {
         const char *path; // null unless the output of this name is to stay in memory
         Bytes bytes;

@@ -1,7 +1,7 @@
 // Names of files, sections and symbols.
 #include "elf/link.h"
 
-#include "base/demangle.h"
+#include "diagnose/report.h"
 
 #include <inttypes.h>
 
@@ -53,11 +53,7 @@ const char *section_location(const Link *link, Arena *arena, const InputSection 
 
 const char *display_name(const Link *link, Arena *arena, const char *name)
 {
-    if (!link->options->demangle)
-        return name;
-    const char *version = strchrnul(name, '@');
-    return arena_format(arena, "%s%s", demangle(arena, arena_text(arena, name, (size_t)(version - name))),
-                        version);
+    return styled_name(arena, (NameStyle){link->options->demangle}, name);
 }
 
 const char *symbol_display_name(const Link *link, Arena *arena, SymbolId id)

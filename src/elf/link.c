@@ -164,7 +164,7 @@ static Link *link_with_retries(Link *blank)
         }
         if (linked || worker->runtime->error_count ||
             (!relaxed_too_far && link->android_reloc_room == room)) {
-            explain_diagnostics(link);
+            explain_link(link);
             return linked ? link : NULL;
         }
         level += relaxed_too_far;

@@ -2,11 +2,12 @@
 # The public headers in include/ depend on nothing in src/.
 cd "$ROOT" || exit
 declare -A floor=(
-    [cli]=7
-    [api]=6
-    [toolchain]=5
-    [inspect]=4
-    [elf]=3 [pe]=3 [macho]=3
+    [cli]=8
+    [api]=7
+    [toolchain]=6
+    [inspect]=5
+    [elf]=4 [pe]=4 [macho]=4
+    [diagnose]=3
     [options]=2 [script]=2 [dwarf]=2 [lto]=2
     [passes]=1
     [base]=0

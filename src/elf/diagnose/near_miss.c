@@ -1,318 +1,157 @@
-// Looks through every definition in the link for ones that almost meet an undefined reference.
-//
-// Demangling is slow, so cheap tests on the mangled names come first and let few through.
-#include "base/demangle.h"
-#include "elf/diagnose/missing.h"
+// The definitions that might almost meet an undefined reference, and why one of the right name does not.
+#include "elf/diagnose/explain.h"
+#include "elf/diagnose/places.h"
 #include "elf/input/elf_file.h"
 #include "elf/input/inputs.h"
 #include "elf/input/shared.h"
+#include "elf/report/extraction.h"
 #include "elf/resolve/claims.h"
 #include "elf/resolve/symbols.h"
 
-#include <ctype.h>
-#include <strings.h>
-
-// Among shorter names, almost any is one letter away from some other.
-#define SHORTEST_MISSPELLING 4
-
-// A name, and the forms of it that have been needed so far.
-typedef struct {
-    const char *text; // may go on with a version
-    size_t length;
-    TextBuffer shown;   // demangled
-    TextBuffer stem;    // and without its signature or ABI tags
-    TextBuffer letters; // mangled, without the digits, which a typing error changes too
-    bool is_demangled, has_letters;
-} Name;
-
-typedef struct {
-    MissingSymbol *symbol;
-    Name name;
-    const char *needle; // a part that the mangled name of any namesake has
-} Wanted;
-
-typedef struct {
-    Link *link;
-    VEC(Wanted) wanted;
-    Name candidate;
-    TextBuffer scratch;
-} Search;
-
-bool is_misspelling(const char *a, const char *b)
+// Libraries that only other libraries name are numbered after the link's files. Null for an archive member
+// that is not in the link.
+static const InputFile *file_at(const Link *link, uint32_t number)
 {
-    if (strcasecmp(a, b) == 0)
-        return !same_text(a, b);
-    while (*a == *b)
-        a++, b++;
-    return (*a && same_text(a + 1, b)) || (*b && same_text(a, b + 1)) ||
-           (*a && *b &&
-            (same_text(a + 1, b + 1) || (a[0] == b[1] && a[1] == b[0] && same_text(a + 2, b + 2))));
+    return number < link->file_count ? link->files[number]
+                                     : link->inputs->dependencies.items[number - link->file_count];
 }
 
-// ---- The forms of a name ----
-
-static bool is_mangled(const Name *name)
+static void offer_symbol(const Link *link, NameSearch *search, SymbolId id)
 {
-    return name->text[0] == '_' && (name->text[1] == 'Z' || name->text[1] == 'R');
-}
-
-static bool is_rust(const Name *name)
-{
-    enum { HASH_LENGTH = sizeof "17h0123456789abcdefE" - 1 };
-    return name->text[1] == 'R' ||
-           (name->length > HASH_LENGTH && starts_with(name->text + name->length - HASH_LENGTH, "17h"));
-}
-
-// Removes each run from `opening` through the next `closing`.
-static void remove_runs(TextBuffer *text, const char *opening, const char *closing)
-{
-    for (char *start = text->items, *end; (start = strstr(start, opening)) && (end = strstr(start, closing));)
-        memmove(start, end + strlen(closing), strlen(end + strlen(closing)) + 1);
-}
-
-static void set_text(Arena *arena, TextBuffer *buffer, const char *text, size_t length)
-{
-    buffer->count = 0;
-    text_append(arena, buffer, text, length);
-}
-
-static void demangle_name(Search *search, Name *name)
-{
-    Arena *arena = search->link->arena;
-    if (name->is_demangled)
-        return;
-    name->is_demangled = true;
-    set_text(arena, &search->scratch, name->text, name->length);
-    if (!is_mangled(name) || !demangle_into(arena, &name->shown, search->scratch.items))
-        set_text(arena, &name->shown, name->text, name->length);
-    if (!is_mangled(name) || is_rust(name) ||
-        !demangle_without_signature(arena, &name->stem, search->scratch.items))
-        set_text(arena, &name->stem, name->shown.items, name->shown.count);
-    remove_runs(&name->stem, "[abi:", "]");
-    remove_runs(&name->shown, "(anonymous namespace", ")::");
-}
-
-static const char *letters_of(Arena *arena, Name *name)
-{
-    if (name->has_letters)
-        return name->letters.items;
-    name->has_letters = true;
-    set_text(arena, &name->letters, name->text, name->length);
-    char *to = name->letters.items;
-    for (size_t i = 0; i < name->length; i++)
-        if (!is_mangled(name) || !isdigit((unsigned char)name->text[i]))
-            *to++ = name->text[i];
-    *to = '\0';
-    return name->letters.items;
-}
-
-// The last identifier, in mangled form. For an operator that is its class's, if it has one.
-static const char *make_needle(Arena *arena, const Name *name)
-{
-    const char *stem = name->stem.items, *end = strstr(stem, "::operator");
-    if (starts_with(stem, "operator") && is_mangled(name))
-        return arena_text(arena, name->text, min_u64(name->length, strlen("_Zpl")));
-    end = end ? end : stem + strlen(stem);
-    for (int depth = 0; end > stem && (depth || end[-1] == '>'); end--)
-        depth += (end[-1] == '>') - (end[-1] == '<');
-    const char *start = end;
-    while (start > stem && (isalnum((unsigned char)start[-1]) || start[-1] == '_' || (start[-1] & 0x80)))
-        start--;
-    return arena_format(arena, "%d%.*s", (int)(end - start), (int)(end - start), start);
-}
-
-// ---- Comparing two names ----
-
-static bool is_same_name(const Name *a, const Name *b)
-{
-    return a->length == b->length && memcmp(a->text, b->text, a->length) == 0;
-}
-
-// Whether `longer` is `shorter` inside some class or namespace.
-static bool adds_scope(const char *longer, const char *shorter)
-{
-    size_t length = strlen(longer), tail = strlen(shorter);
-    return length > tail + 2 && same_text(longer + length - tail, shorter) &&
-           starts_with(longer + length - tail - 2, "::");
-}
-
-static MissKind compare_namesakes(const Name *wanted, const Name *found)
-{
-    const char *shown = wanted->shown.items, *found_shown = found->shown.items;
-    if (!same_text(wanted->stem.items, found->stem.items))
-        return is_mangled(wanted) && (adds_scope(shown, found_shown) || adds_scope(found_shown, shown))
-                   ? MISS_SCOPE
-                   : MISS_NONE;
-    if (!is_mangled(wanted))
-        return MISS_CXX_DEFINITION;
-    if (is_rust(wanted))
-        return MISS_RUST_HASH;
-    // The variants of one constructor or destructor read alike.
-    return same_text(shown, found_shown) ? MISS_NONE : MISS_SIGNATURE;
-}
-
-static bool is_misspelt(Search *search, Name *wanted, Name *found)
-{
-    Arena *arena = search->link->arena;
-    // A letter more can also add a digit to a mangled name.
-    if (found->length + 2 < wanted->length || wanted->length + 2 < found->length ||
-        is_mangled(wanted) != is_mangled(found))
-        return false;
-    const char *letters = letters_of(arena, wanted), *found_letters = letters_of(arena, found);
-    if (!is_misspelling(letters, found_letters) && !same_text(letters, found_letters))
-        return false;
-    demangle_name(search, found);
-    return is_misspelling(wanted->shown.items, found->shown.items) &&
-           (strlen(wanted->stem.items) >= SHORTEST_MISSPELLING ||
-            strcasecmp(wanted->shown.items, found->shown.items) == 0);
-}
-
-// For a global definition whose name is not the one wanted.
-static MissKind compare_names(Search *search, Wanted *wanted)
-{
-    Name *found = &search->candidate;
-    MissKind kind = MISS_NONE;
-    if (is_mangled(found) && strstr(found->text, wanted->needle)) {
-        demangle_name(search, found);
-        kind = compare_namesakes(&wanted->name, found);
-    } else if (!is_mangled(found) && strncmp(wanted->name.stem.items, found->text, found->length) == 0 &&
-               !wanted->name.stem.items[found->length]) {
-        kind = MISS_C_DEFINITION;
-    }
-    return kind == MISS_NONE && is_misspelt(search, &wanted->name, found) ? MISS_SPELLING : kind;
-}
-
-// C++ marks a name that has internal linkage, so it differs from the one wanted.
-static bool is_local_namesake(Search *search, Wanted *wanted)
-{
-    Name *found = &search->candidate;
-    if (is_same_name(&wanted->name, found))
-        return true;
-    if (!is_mangled(found) || !strstr(found->text, wanted->needle))
-        return false;
-    demangle_name(search, found);
-    return same_text(wanted->name.shown.items, found->shown.items);
-}
-
-// ---- The search ----
-
-static void set_candidate(Search *search, const char *text, size_t length)
-{
-    Name *name = &search->candidate;
-    name->text = text;
-    name->length = length;
-    name->is_demangled = name->has_letters = false;
-}
-
-// The table of globals is in no fixed order, so ties go by file and then by name.
-static void propose(MissingSymbol *symbol, NearMiss miss)
-{
-    const NearMiss *best = &symbol->miss;
-    if (miss.kind == MISS_NONE)
-        return;
-    int order = miss.kind != best->kind       ? compare_u64(miss.kind, best->kind)
-                : miss.member != best->member ? compare_u64(miss.member, best->member)
-                                              : strcmp(miss.name, best->name);
-    if (best->kind == MISS_NONE || order < 0)
-        symbol->miss = miss;
-}
-
-static MissKind why_global_is_no_use(const Link *link, const MissingSymbol *symbol, SymbolId id,
-                                     const NearMiss *found)
-{
-    uint32_t flags = link->bindings[id].flags;
-    if (!found->file)
-        return strchr(found->name, '@') ? MISS_VERSION : MISS_NONE;
-    if (found->file->kind == FILE_OBJECT && (flags & (IS_HIDDEN | IS_FORCED_LOCAL)))
-        return MISS_HIDDEN_DEFINITION;
-    if (found->file->kind == FILE_SHARED && (flags & (IS_HIDDEN | IS_PROTECTED)))
-        return MISS_HIDDEN_REFERENCE;
-    return symbol->version || strchr(found->name, '@') ? MISS_VERSION : MISS_NONE;
-}
-
-static void consider_global(Search *search, SymbolId id)
-{
-    const Link *link = search->link;
     const Symbol *symbol = link_symbol(link, id);
-    NearMiss found = {.name = symbol->name, .member = ~symbol->provider};
-    const ElfSymbol *entry = symbol_definition(link, id, &found.file);
-    if (!entry && (!symbol->provider || link->files[found.member]))
-        return;
+    const InputFile *file;
+    const ElfSymbol *entry = symbol_definition(link, id, &file);
     if (entry) {
-        found.index = (uint32_t)(entry - found.file->symbols);
-        found.member = found.file->id;
-        found.name = file_symbol_name(found.file, found.index);
-    }
-    set_candidate(search, found.name, strcspn(found.name, "@"));
-    VEC_EACH (wanted, &search->wanted) {
-        found.kind = is_same_name(&wanted->name, &search->candidate)
-                         ? why_global_is_no_use(link, wanted->symbol, id, &found)
-                         : compare_names(search, wanted);
-        propose(wanted->symbol, found);
+        uint32_t index = (uint32_t)(entry - file->symbols);
+        offer_global(search, (NearMiss){.name = file_symbol_name(file, index), file->id, index});
+    } else if (symbol->provider && !link->files[~symbol->provider]) {
+        offer_global(search, (NearMiss){.name = symbol->name, ~symbol->provider});
     }
 }
 
-static void consider_locals(Search *search, const InputFile *file, MissKind kind)
+// An `index` of 0 stands for a symbol that is not in the file's own table.
+static void offer_locals(NameSearch *search, const InputFile *file, MissKind kind)
 {
     for (uint32_t i = 1; i < file->first_global; i++) {
         const char *name = file_symbol_name(file, i);
-        if (!name[0] || name[0] == '.' || elf_symbol_type(&file->symbols[i]) == STT_FILE)
-            continue;
-        set_candidate(search, name, strlen(name));
-        VEC_EACH (wanted, &search->wanted)
-            if (is_local_namesake(search, wanted))
-                propose(wanted->symbol, (NearMiss){kind, name, file, file->id, i});
+        unsigned type = elf_symbol_type(&file->symbols[i]);
+        if (name[0] && name[0] != '.' && type != STT_FILE)
+            offer_local(search,
+                        (NearMiss){kind, name, file->id, kind == MISS_STATIC ? i : 0, type == STT_FUNC});
     }
 }
 
 // What the link did not take from a library: old versions, and all of one that is only a dependency.
-static void consider_unused_exports(Search *search, const InputFile *library, bool is_dependency)
+static void offer_unused_exports(const Link *link, NameSearch *search, uint32_t number)
 {
+    const InputFile *library = file_at(link, number);
     for (uint32_t i = library->first_global; i < library->symbol_count; i++) {
-        bool is_default = library_symbol_is_default(search->link, library, i);
-        if (library->symbols[i].section == SHN_UNDEF || (is_default && !is_dependency))
-            continue;
-        const char *name = file_symbol_name(library, i);
-        VEC_EACH (wanted, &search->wanted)
-            if (same_text(name, wanted->symbol->name))
-                propose(wanted->symbol,
-                        (NearMiss){is_default && !wanted->symbol->version ? MISS_INDIRECT : MISS_VERSION,
-                                   name, library, library->id, i});
+        bool is_default = library_symbol_is_default(link, library, i);
+        if (library->symbols[i].section != SHN_UNDEF && (!is_default || number >= link->file_count))
+            offer_exact(search, (NearMiss){is_default ? MISS_INDIRECT : MISS_VERSION,
+                                           file_symbol_name(library, i), number, i});
     }
 }
 
 // A library that is not stripped still lists what it keeps to itself.
-static void consider_library_internals(Search *search, const InputFile *library)
+static void offer_library_internals(Link *link, NameSearch *search, const InputFile *library)
 {
-    Link *link = search->link;
-    InputFile *whole = NEW(link->arena, InputFile);
-    *whole = (InputFile){library->id,
-                         FILE_SHARED,
-                         library->path,
-                         .bytes = library->bytes,
-                         .headers = library->headers,
-                         .header_count = library->header_count};
-    if (elf_read_symbols(link, link->worker, whole, elf_find_section(whole, SHT_SYMTAB)))
-        consider_locals(search, whole, MISS_NOT_EXPORTED);
+    InputFile whole = {library->id,
+                       FILE_SHARED,
+                       library->path,
+                       .bytes = library->bytes,
+                       .headers = library->headers,
+                       .header_count = library->header_count};
+    if (elf_read_symbols(link, link->worker, &whole, elf_find_section(&whole, SHT_SYMTAB)))
+        offer_locals(search, &whole, MISS_NOT_EXPORTED);
 }
 
-void find_near_misses(Link *link, const MissingSymbols *missing)
+static void offer_definitions(void *context, NameSearch *search)
 {
-    Search search = {link};
-    VEC_EACH (symbol, missing) {
-        Wanted wanted = {symbol, {symbol->name, strlen(symbol->name)}};
-        demangle_name(&search, &wanted.name);
-        wanted.needle = make_needle(link->arena, &wanted.name);
-        VEC_PUSH(link->arena, &search.wanted, wanted);
-    }
+    Link *link = context;
     for (SymbolId id = 1; id < link->names.limit; id++)
-        consider_global(&search, id);
+        offer_symbol(link, search, id);
     VEC_EACH (file, &link->objects)
-        consider_locals(&search, *file, MISS_STATIC);
+        offer_locals(search, *file, MISS_STATIC);
     VEC_EACH (library, &link->libraries) {
-        consider_unused_exports(&search, *library, false);
-        consider_library_internals(&search, *library);
+        offer_unused_exports(link, search, (*library)->id);
+        offer_library_internals(link, search, *library);
     }
-    VEC_EACH (library, &link->inputs->dependencies)
-        consider_unused_exports(&search, *library, true);
+    for (uint32_t i = 0; i < link->inputs->dependencies.count; i++)
+        offer_unused_exports(link, search, link->file_count + i);
+}
+
+static InputPlace place_of_miss(void *context, const NearMiss *miss)
+{
+    Link *link = context;
+    const InputFile *file = file_at(link, miss->file);
+    return file ? place_of_definition(link, link->arena, file, miss->index)
+                : (InputPlace){member_display_name(link, miss->file)};
+}
+
+static MissKind judge_namesake(void *context, const MissingSymbol *symbol, const NearMiss *found)
+{
+    const Link *link = context;
+    const InputFile *file = file_at(link, found->file);
+    if (!file)
+        return strchr(found->name, '@') ? MISS_VERSION : MISS_NONE;
+    SymbolId id = symbol_find(link, symbol->name);
+    uint32_t flags = link->bindings[file->kind == FILE_OBJECT ? file_global(file, found->index) : id].flags;
+    if (file->kind == FILE_OBJECT && (flags & (IS_HIDDEN | IS_FORCED_LOCAL)))
+        return MISS_HIDDEN_DEFINITION;
+    if (file->kind == FILE_SHARED && (flags & (IS_HIDDEN | IS_PROTECTED)))
+        return MISS_HIDDEN_REFERENCE;
+    return symbol->version || strchr(found->name, '@') ? MISS_VERSION : MISS_NONE;
+}
+
+static void hint_at_version(Link *link, const MissingSymbol *symbol)
+{
+    const NearMiss *miss = &symbol->miss;
+    const InputFile *file = file_at(link, miss->file);
+    const char *at = strchr(miss->name, '@');
+    const char *found = file && file->shared ? shared_version_name(link, file, miss->index)
+                        : at                 ? at + strspn(at, "@")
+                                             : NULL;
+    if (symbol->version)
+        add_hint(link->arena, symbol->diagnostic, "version %s is wanted, but the definition has %s%s",
+                 symbol->version, found ? "version " : "no version", found ? found : "");
+    else
+        add_hint(link->arena, symbol->diagnostic,
+                 "it exists only as version %s, which is not the default and is kept for old programs",
+                 found ? found : "0");
+}
+
+static void hint_at_namesake(void *context, const MissingSymbol *symbol)
+{
+    Link *link = context;
+    Diagnostic *diagnostic = symbol->diagnostic;
+    const NearMiss *miss = &symbol->miss;
+    const InputFile *file = file_at(link, miss->file);
+    if (miss->kind == MISS_HIDDEN_REFERENCE)
+        add_hint(link->arena, diagnostic,
+                 "its declared visibility rules out a shared library's definition; declare it with "
+                 "default visibility, or link the library statically");
+    else if (miss->kind == MISS_HIDDEN_DEFINITION)
+        add_hint(link->arena, diagnostic, "it is defined, but %s, so a shared library cannot reach it",
+                 link->bindings[file_global(file, miss->index)].flags & IS_HIDDEN
+                     ? "hidden"
+                     : "made local by a version script or --exclude-libs");
+    else if (miss->kind == MISS_VERSION)
+        hint_at_version(link, symbol);
+    else if (miss->kind == MISS_INDIRECT)
+        add_hint(link->arena, diagnostic,
+                 "%s defines it, but only another library depends on that; name it in the link",
+                 file->shared->soname);
+    else
+        add_hint(link->arena, diagnostic,
+                 "%s has it but does not export it: it is static, hidden, or local in a version script",
+                 file->path);
+}
+
+void explain_near_misses(Explainer *explainer)
+{
+    explainer->offer_definitions = offer_definitions;
+    explainer->place_of_definition = place_of_miss;
+    explainer->judge_namesake = judge_namesake;
+    explainer->hint_at_namesake = hint_at_namesake;
 }

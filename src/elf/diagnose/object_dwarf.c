@@ -18,9 +18,9 @@ static uint64_t symbol_value(const ObjectDwarf *object, uint32_t index)
     const InputFile *file = object->file;
     const ElfSymbol *entry = &file->symbols[index];
     if (index >= file->first_global && symbol_is_common(object->link, entry))
-        return object_address(file, object_common_section(file, index), 0);
+        return address_in_object(file, object_common_section(file, index), 0);
     const InputSection *section = symbol_section(object->link, file, index);
-    return section && (section->flags & SHF_ALLOC) ? object_address(file, section, entry->value)
+    return section && (section->flags & SHF_ALLOC) ? address_in_object(file, section, entry->value)
                                                    : entry->value;
 }
 

@@ -1,13 +1,13 @@
 // One object's debug information as it stands before layout, even if the link strips or discards it.
 #pragma once
 
-#include "dwarf/unit.h"
+#include "diagnose/explain.h"
 #include "elf/link.h"
 
 // The addresses in it tell the file's sections apart by their high bits.
-static inline uint64_t object_address(const InputFile *file, const InputSection *section, uint64_t offset)
+static inline uint64_t address_in_object(const InputFile *file, const InputSection *section, uint64_t offset)
 {
-    return ((uint64_t)(section - file->sections + 1) << 36) + offset;
+    return object_address((uint32_t)(section - file->sections), offset);
 }
 
 // A section that cannot be read is left empty. Worker 0.

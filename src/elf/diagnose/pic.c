@@ -52,13 +52,13 @@ static void say_what_to_compile(Link *link, const Fold *fold, Diagnostic *diagno
     const char *source = source_name(file);
     const char *otherwise = link->options->kind == OUTPUT_PIE ? ", or link with -no-pie" : "";
     if (file->archive)
-        add_hint(link, diagnostic, "build %s again with -fPIC, for %s%s", file->archive,
+        add_hint(link->arena, diagnostic, "build %s again with -fPIC, for %s%s", file->archive,
                  describe_members(link, fold), otherwise);
     else if (source)
-        add_hint(link, diagnostic, "compile %s, the source of %s, with -fPIC%s", source, file->path,
+        add_hint(link->arena, diagnostic, "compile %s, the source of %s, with -fPIC%s", source, file->path,
                  otherwise);
     else
-        add_hint(link, diagnostic, "%s must be position-independent code%s", file->path, otherwise);
+        add_hint(link->arena, diagnostic, "%s must be position-independent code%s", file->path, otherwise);
 }
 
 void fold_pic_diagnostics(Link *link, DiagnosticList *all)

@@ -105,7 +105,7 @@ OpenedPath *search_library(Link *link, const char *name, bool static_only)
     Diagnostic error = {SEVERITY_ERROR, .message = arena_format(link->arena, "cannot find -l%s", name),
                         .code = CODE_LIBRARY_NOT_FOUND, .subject = name};
     if (!directories->count)
-        add_hint(link, &error, "the search path is empty; add directories with -L");
+        add_hint(link->arena, &error, "the search path is empty; add directories with -L");
     diag_report(link->worker, error);
     return NULL;
 }

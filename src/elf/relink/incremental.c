@@ -119,18 +119,6 @@ static bool link_and_prepare(Link *blank, FullLink link_in_full, Image *image, c
     return true;
 }
 
-static void explain(const Link *blank, const RelinkOutcome *outcome, const TextBuffer *changes)
-{
-    const char *output = blank->options->output, *lines = changes->items ? changes->items : "";
-    if (outcome->kind == RELINK_REUSED)
-        diag_note(blank->worker, 0, "incremental: reused %s: nothing in it changed", output);
-    else if (outcome->kind == RELINK_PATCHED)
-        diag_note(blank->worker, 0, "incremental: patched %s; %llu bytes written%s", output,
-                  (unsigned long long)outcome->bytes_written, lines);
-    else
-        diag_note(blank->worker, 0, "incremental: full link: %s%s", outcome->reason, lines);
-}
-
 bool link_incrementally(Link *blank, FullLink link_in_full, RelinkOutcome *outcome)
 {
     Worker *worker = blank->worker;
@@ -162,6 +150,6 @@ bool link_incrementally(Link *blank, FullLink link_in_full, RelinkOutcome *outco
         image_unlock(worker, &image);
     }
     if (linked && options->incremental_explain)
-        explain(blank, outcome, &relink->changes);
+        explain_relink(worker, options->output, outcome, relink->changes.items);
     return linked;
 }

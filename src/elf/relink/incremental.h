@@ -3,14 +3,7 @@
 #pragma once
 
 #include "elf/link.h"
-
-typedef enum { RELINK_LINKED_IN_FULL, RELINK_REUSED, RELINK_PATCHED } RelinkKind;
-
-typedef struct RelinkOutcome {
-    RelinkKind kind;
-    const char *reason;     // for a full link
-    uint64_t bytes_written; // by a patch
-} RelinkOutcome;
+#include "passes/reuse.h"
 
 // Runs the stages of a full link on a copy of `blank`. Gives that link, or null if it failed.
 typedef Link *(*FullLink)(Link *blank);

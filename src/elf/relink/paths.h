@@ -2,16 +2,8 @@
 // that compares.
 #pragma once
 
+#include "base/identity.h"
 #include "elf/relink/state.h"
-
-// The time now, for trusted_identity().
-uint64_t time_now(void);
-// The identity, or zeros if the file is so new at `now` that it could change again and keep it.
-FileIdentity trusted_identity(FileIdentity identity, uint64_t now);
-// False for one that is zeros.
-bool same_identity(FileIdentity stored, FileIdentity present);
-// Returns 0 or an errno value. A folder counts as EISDIR.
-int path_identity(const char *path, FileIdentity *identity);
 
 // The options, and the name of the output, which a library's version definitions repeat.
 uint64_t options_fingerprint(const Options *options);

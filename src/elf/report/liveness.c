@@ -1,6 +1,7 @@
 // --why-live. The collector runs in parallel and keeps no trail, so the paths are
 // found again by a breadth-first search, which also makes each a shortest one.
-#include "elf/diagnose/locate.h"
+#include "diagnose/locate.h"
+#include "elf/diagnose/explain.h"
 #include "elf/input/contents.h"
 #include "elf/input/object.h"
 #include "elf/report/questions.h"
@@ -170,7 +171,8 @@ static void print_path(Liveness *liveness, const char *name, const Cause *cause)
                         symbol_display_name(link, link->arena, cause->through));
         if (!cause->from)
             break;
-        name = locate_symbol(liveness->locator, cause->from, cause->offset);
+        Spot spot = spot_in_section(link, cause->from, cause->offset);
+        name = locate_symbol(liveness->locator, &spot);
         name = name ? name : section_name(link, cause->from);
         text_format(link->arena, out, "\n>>> ");
         print_step(link, cause->relation, link->files[cause->from->file], name);
@@ -238,9 +240,10 @@ void print_why_live(Link *link)
 {
     Arena *arena = link->arena;
     const TextList *patterns = &link->options->why_live;
+    Explainer explainer = elf_explainer(link);
     Liveness liveness = {
         link, NEW_ARRAY(arena, Cause *, link->file_count), NEW_ARRAY(arena, Cause, link->names.limit),
-        .has_matched = NEW_ARRAY(arena, bool, patterns->count), .locator = locator_new(link)};
+        .has_matched = NEW_ARRAY(arena, bool, patterns->count), .locator = locator_new(&explainer)};
     VEC_EACH (pattern, patterns)
         VEC_PUSH(arena, &liveness.patterns, glob_compile(arena, *pattern, strlen(*pattern)));
     search(&liveness);

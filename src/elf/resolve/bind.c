@@ -276,15 +276,13 @@ static Severity symbol_error(const Link *link)
 static void report_duplicate(Link *link, const InputFile *file, uint32_t index, uint64_t winner)
 {
     Arena *arena = link->arena;
-    Diagnostic error = {symbol_error(link), .order = DIAG_ORDER(file->id, index),
-                        .code = CODE_DUPLICATE_SYMBOL, .subject = file_symbol_name(file, index)};
-    error.message = arena_format(arena, "duplicate symbol: %s",
-                                 symbol_display_name(link, arena, file_global(file, index)));
-    diagnostic_add_detail(
-        arena, &error, DETAIL_DEFINITION, NULL,
-        place_of_definition(link, arena, link->files[claim_file(winner)], claim_index(winner)));
-    diagnostic_add_detail(arena, &error, DETAIL_DEFINITION, NULL,
-                          place_of_definition(link, arena, file, index));
+    const Symbol *symbol = link_symbol(link, file_global(file, index));
+    Diagnostic error = duplicate_symbol_error(
+        arena, (NameStyle){link->options->demangle}, DIAG_ORDER(file->id, index),
+        arena_text(arena, symbol->name, symbol->length),
+        place_of_definition(link, arena, link->files[claim_file(winner)], claim_index(winner)),
+        place_of_definition(link, arena, file, index));
+    error.severity = symbol_error(link);
     diag_report(link->worker, error);
 }
 

@@ -101,7 +101,7 @@ static void report_open_reference(Link *link, const OpenReference *reference, Se
     diagnostic_add_detail(link->arena, &diagnostic, DETAIL_REFERENCE,
                           "(disallowed by --no-allow-shlib-undefined)", (InputPlace){library->path});
     if (missing && !(link->bindings[id].flags & IS_DEFINED))
-        add_hint(link, &diagnostic, "%s needs %s, which was not found; try -rpath-link", library->path,
+        add_hint(link->arena, &diagnostic, "%s needs %s, which was not found; try -rpath-link", library->path,
                  missing);
     diag_report(link->worker, diagnostic);
 }

@@ -7,10 +7,6 @@
 #include "elf/input/elf_file.h"
 #include "elf/select/scan.h"
 
-#include <inttypes.h>
-
-#define REFERENCES_SHOWN 3
-
 typedef struct {
     SymbolId symbol;
     const InputSection *section;
@@ -124,15 +120,10 @@ static void report_finding(Link *link, const Finding *finding, const NameMap *wa
                                 : symbol_warning(link, first->symbol, warnings);
     diagnostic.order = DIAG_ORDER(first->section->file, first->section->index);
     diagnostic.subject = arena_text(arena, symbol->name, symbol->length);
-    for (const Reference *shown = first; shown < first + min_u64(finding->count, REFERENCES_SHOWN); shown++)
-        diagnostic_add_detail(arena, &diagnostic, DETAIL_REFERENCE, NULL,
-                              place_in_section(link, arena, shown->section, shown->offset));
-    uint64_t more = finding->count - min_u64(finding->count, REFERENCES_SHOWN);
-    if (more)
-        diagnostic_add_detail(
-            arena, &diagnostic, DETAIL_TEXT,
-            arena_format(arena, "referenced %" PRIu64 " more time%s", more, more > 1 ? "s" : ""),
-            (InputPlace){0});
+    ReferenceSummary summary = {.count = finding->count};
+    for (uint64_t i = 0; i < min_u64(finding->count, REFERENCES_SHOWN); i++)
+        summary.first[i] = place_in_section(link, arena, first[i].section, first[i].offset);
+    add_references(arena, &diagnostic, &summary);
     if (symbol->facts & FACT_LOST_DEFINITION)
         diagnostic_add_detail(arena, &diagnostic, DETAIL_NOTE,
                               "it is defined only in a discarded copy of a COMDAT group", (InputPlace){0});

@@ -1,0 +1,13 @@
+// Telling, without reading it, that a file has not changed.
+#pragma once
+
+#include "base/file.h"
+
+// The time now, for trusted_identity().
+uint64_t time_now(void);
+// The identity, or zeros if the file is so new at `now` that it could change again and keep it.
+FileIdentity trusted_identity(FileIdentity identity, uint64_t now);
+// False for one that is zeros.
+bool same_identity(FileIdentity stored, FileIdentity present);
+// Returns 0 or an errno value. A folder counts as EISDIR.
+int path_identity(const char *path, FileIdentity *identity);

@@ -1,0 +1,58 @@
+#include "diagnose/report.h"
+
+#include "base/demangle.h"
+
+#include <inttypes.h>
+
+const char *styled_name(Arena *arena, NameStyle style, const char *name)
+{
+    const char *start = name + (style.has_underscores && name[0] == '_'), *version = strchrnul(start, '@');
+    TextBuffer shown = {0};
+    if (!style.demangles ||
+        !demangle_into(arena, &shown, arena_text(arena, start, (size_t)(version - start))))
+        return name;
+    text_append(arena, &shown, version, strlen(version));
+    return shown.items;
+}
+
+void add_hint(Arena *arena, Diagnostic *diagnostic, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    diagnostic_add_detail(arena, diagnostic, DETAIL_HINT, arena_vformat(arena, format, arguments),
+                          (InputPlace){0});
+    va_end(arguments);
+}
+
+void add_references(Arena *arena, Diagnostic *diagnostic, const ReferenceSummary *references)
+{
+    uint64_t shown = min_u64(references->count, REFERENCES_SHOWN), more = references->count - shown;
+    for (uint64_t i = 0; i < shown; i++)
+        diagnostic_add_detail(arena, diagnostic, DETAIL_REFERENCE, NULL, references->first[i]);
+    if (more)
+        diagnostic_add_detail(
+            arena, diagnostic, DETAIL_TEXT,
+            arena_format(arena, "referenced %" PRIu64 " more time%s", more, more > 1 ? "s" : ""),
+            (InputPlace){0});
+}
+
+Diagnostic undefined_symbol_error(Arena *arena, NameStyle style, uint64_t order, const char *name,
+                                  const ReferenceSummary *references)
+{
+    Diagnostic error = {SEVERITY_ERROR, .order = order, .code = CODE_UNDEFINED_SYMBOL, .subject = name,
+                        .message =
+                            arena_format(arena, "undefined symbol: %s", styled_name(arena, style, name))};
+    add_references(arena, &error, references);
+    return error;
+}
+
+Diagnostic duplicate_symbol_error(Arena *arena, NameStyle style, uint64_t order, const char *name,
+                                  InputPlace first, InputPlace second)
+{
+    Diagnostic error = {SEVERITY_ERROR, .order = order, .code = CODE_DUPLICATE_SYMBOL, .subject = name,
+                        .message =
+                            arena_format(arena, "duplicate symbol: %s", styled_name(arena, style, name))};
+    diagnostic_add_detail(arena, &error, DETAIL_DEFINITION, NULL, first);
+    diagnostic_add_detail(arena, &error, DETAIL_DEFINITION, NULL, second);
+    return error;
+}
