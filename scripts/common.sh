@@ -40,6 +40,16 @@ install_packages() {
         die "could not install: ${missing[*]}"
 }
 
+# Apple's own linker is a reference for the Mach-O tests. Debian lacks it, so it comes from conda-forge.
+install_apple_ld64() {
+    [[ ! -x ${APPLE_LD64-$ROOT/build/ld64/bin/x86_64-apple-darwin13.4.0-ld} ]] || return 0
+    if command -v micromamba >/dev/null; then
+        step "Installing Apple's ld64 in build/ld64"
+        micromamba create --yes --quiet --prefix "$ROOT/build/ld64" --channel conda-forge 'ld64_osx-64=956.6=llvm22*' && return
+    fi
+    step "Without Apple's ld64, which takes micromamba, Mach-O outputs are compared with ld64.lld's alone"
+}
+
 # configure FOLDER [CMAKE-OPTION...]
 configure() { cmake -S "$ROOT" -B "$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null; }
 
