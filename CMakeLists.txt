@@ -3,6 +3,7 @@ project(veld VERSION 0.1.0 LANGUAGES C)
 
 option(VELD_WERROR "Treat compiler warnings as errors" OFF)
 option(VELD_TESTS "Build the unit tests, if cmocka is installed" ${PROJECT_IS_TOP_LEVEL})
+option(VELD_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 set(VELD_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -35,7 +36,8 @@ endif()
 find_package(Threads REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 set(dependencies Threads::Threads)
-foreach(name z zstd nettle iberty)
+set(dependency_names z zstd nettle iberty)
+foreach(name ${dependency_names})
   find_library(VELD_LIB_${name} NAMES lib${name}.a ${name} REQUIRED)
   list(APPEND dependencies ${VELD_LIB_${name}})
 endforeach()
@@ -81,31 +83,13 @@ target_link_options(veld PRIVATE LINKER:--gc-sections)
 add_custom_command(TARGET veld POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E make_directory libexec/veld
   COMMAND ${CMAKE_COMMAND} -E create_symlink veld ld.veld
+  COMMAND ${CMAKE_COMMAND} -E create_symlink veld ld64.veld
   COMMAND ${CMAKE_COMMAND} -E create_symlink ../../ld.veld libexec/veld/ld
   WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# The examples, and the programs that test the public API, see only what any user of the library does.
 if(VELD_TESTS)
-  file(GLOB client_sources CONFIGURE_DEPENDS examples/*.c tests/library/*.c)
-  foreach(source ${client_sources})
-    cmake_path(GET source STEM name)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME folder)
-    add_executable(${name} ${source})
-    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder} LINK_DEPENDS_NO_SHARED ON)
-    target_link_libraries(${name} PRIVATE veld::shared Threads::Threads)
-  endforeach()
+  include(cmake/tests.cmake)
 endif()
-
-find_library(CMOCKA_LIBRARY cmocka)
-if(VELD_TESTS AND CMOCKA_LIBRARY)
-  enable_testing()
-  file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/*.c)
-  foreach(source ${unit_sources})
-    cmake_path(GET source STEM name)
-    add_executable(unit_${name} ${source})
-    set_target_properties(unit_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY unit)
-    target_link_libraries(unit_${name} PRIVATE libveld ${CMOCKA_LIBRARY})
-    add_test(NAME ${name} COMMAND unit_${name})
-  endforeach()
+if(VELD_INSTALL)
+  include(cmake/install.cmake)
 endif()

@@ -9,6 +9,9 @@
 
 // Below this size a copy costs less than a mapping, its page fault and its removal.
 #define SMALLEST_MAPPED_FILE (32 * KIB)
+// By default Linux allows a process 65,530 mappings. Past half of that, only large files get one.
+#define MOST_MAPPED_FILES 32768
+#define ALWAYS_MAPPED_FILE (16 * MIB)
 #define LARGEST_PIPED_FILE (1 * GIB)
 
 static uint64_t nanoseconds(struct timespec time)
@@ -66,7 +69,8 @@ static int load_contents(Worker *worker, int descriptor, MappedFile *file)
         int error = read_contents(worker, descriptor, 64 * KIB, LARGEST_PIPED_FILE, &file->bytes);
         return !error && file->bytes.size >= LARGEST_PIPED_FILE ? EFBIG : error;
     }
-    if (size < SMALLEST_MAPPED_FILE)
+    if (size < SMALLEST_MAPPED_FILE ||
+        (size < ALWAYS_MAPPED_FILE && worker->runtime->mapped_files++ >= MOST_MAPPED_FILES))
         return read_contents(worker, descriptor, size, size, &file->bytes);
 
     VEC_RESERVE(&worker->arena, &worker->mappings, 1);

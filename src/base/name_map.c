@@ -9,6 +9,12 @@ struct NameMapSlot {
     void *value;
 };
 
+// The address of the code varies from run to run, so no input can be built to collide.
+static uint64_t hash_key(const void *key, size_t size)
+{
+    return XXH3_64bits_withSeed(key, size, (uintptr_t)hash_key);
+}
+
 static NameMapSlot *find_slot(const NameMap *map, const void *key, size_t size, uint64_t hash)
 {
     for (uint64_t probe = hash;; probe++) {
@@ -20,7 +26,7 @@ static NameMapSlot *find_slot(const NameMap *map, const void *key, size_t size, 
 
 void *name_map_get(const NameMap *map, const void *key, size_t size)
 {
-    return map->count ? find_slot(map, key, size, XXH3_64bits(key, size))->value : NULL;
+    return map->count ? find_slot(map, key, size, hash_key(key, size))->value : NULL;
 }
 
 static void grow(Arena *arena, NameMap *map)
@@ -41,7 +47,7 @@ void **name_map_at(Arena *arena, NameMap *map, const void *key, size_t size)
 {
     if (map->count >= map->capacity / 2)
         grow(arena, map);
-    uint64_t hash = XXH3_64bits(key, size);
+    uint64_t hash = hash_key(key, size);
     NameMapSlot *slot = find_slot(map, key, size, hash);
     if (!slot->key) {
         *slot = (NameMapSlot){key, size, hash, NULL};

@@ -41,14 +41,18 @@ static bool create_temporary(Worker *worker, OutputFile *output, bool executable
     for (unsigned attempt = 0; attempt < TEMPORARY_NAME_TRIES; attempt++) {
         output->temporary_path =
             arena_format(&worker->arena, "%s/.veld-%ld-%u.tmp", directory, (long)gettid(), attempt);
+        // A signal that comes during the call is handled as it returns.
+        worker->runtime->partial_output = output->temporary_path;
         output->descriptor =
             runtime_open(worker, output->temporary_path, O_RDWR | O_CREAT | O_EXCL, executable ? 0777 : 0666);
-        if (output->descriptor >= 0 || errno != EEXIST)
+        if (output->descriptor >= 0)
+            break;
+        worker->runtime->partial_output = NULL;
+        if (errno != EEXIST)
             break;
     }
     if (output->descriptor < 0)
         return fail(worker, output, "create", errno);
-    worker->runtime->partial_output = output->temporary_path;
     output->is_zeroed = true;
     return true;
 }

@@ -44,7 +44,7 @@ struct Runtime {
     uint32_t stage;
     bool fatal_warnings, no_warnings;
     bool is_muted; // diagnostics are dropped: files are being read only to improve a message
-    _Atomic uint32_t error_count;
+    _Atomic uint32_t error_count, mapped_files;
     _Atomic bool out_of_memory;
     const char *_Atomic partial_output; // a file for a signal handler to remove, or null
     VEC(int) descriptors;               // closed with the runtime; -1 once closed

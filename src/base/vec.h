@@ -13,7 +13,8 @@
 void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capacity, size_t needed,
                size_t item_size);
 
-// These evaluate `vec` more than once. Growing moves the items.
+// These evaluate `vec` more than once. Growing moves the items. An item counts only once it is whole, as
+// making it may run out of memory.
 #define VEC_RESERVE(arena, vec, extra)                                                                       \
     ((size_t)(vec)->count + (extra) > (vec)->capacity                                                        \
          ? (void)((vec)->items =                                                                             \
@@ -21,7 +22,7 @@ void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capaci
                                (size_t)(vec)->count + (extra), sizeof(__typeof__(*(vec)->items))))           \
          : (void)0)
 #define VEC_PUSH(arena, vec, ...)                                                                            \
-    (VEC_RESERVE(arena, vec, 1), (void)((vec)->items[(vec)->count++] = __VA_ARGS__))
+    (VEC_RESERVE(arena, vec, 1), (vec)->items[(vec)->count] = __VA_ARGS__, (void)(vec)->count++)
 #define VEC_LAST(vec) (&(vec)->items[(vec)->count - 1])
 // Declares `item` as a pointer to each item in turn. The loop must not grow the array.
 #define VEC_EACH(item, vec)                                                                                  \

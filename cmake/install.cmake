@@ -1,0 +1,52 @@
+# What `cmake --install` and CPack give. Nothing in it holds the prefix, so the installed tree may be moved.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+install(TARGETS veld veld_shared veld_static)
+install(DIRECTORY include/veld TYPE INCLUDE)
+install(FILES docs/veld.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC PATTERN veld.1 EXCLUDE)
+install(FILES packaging/veld.bash RENAME veld DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES packaging/veld.zsh RENAME _veld DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+
+function(install_symbolic_link target folder name)
+  set(link ${PROJECT_BINARY_DIR}/packaging/links/${name})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/packaging/links)
+  file(CREATE_LINK ${target} ${link} SYMBOLIC)
+  install(FILES ${link} DESTINATION ${folder})
+endfunction()
+
+file(RELATIVE_PATH libexec_to_bin ${CMAKE_INSTALL_FULL_LIBEXECDIR}/veld ${CMAKE_INSTALL_FULL_BINDIR})
+foreach(name ld.veld ld64.veld)
+  install_symbolic_link(veld ${CMAKE_INSTALL_BINDIR} ${name})
+  install_symbolic_link(veld.1 ${CMAKE_INSTALL_MANDIR}/man1 ${name}.1)
+endforeach()
+install_symbolic_link(${libexec_to_bin}/ld.veld ${CMAKE_INSTALL_LIBEXECDIR}/veld ld)
+
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(RELATIVE_PATH lib_to_bin ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
+file(RELATIVE_PATH lib_to_libexec ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR})
+list(JOIN dependency_names " -l" private_libraries)
+configure_file(packaging/veld.pc.in packaging/veld.pc @ONLY)
+configure_file(packaging/veld-config.cmake.in packaging/veld-config.cmake @ONLY)
+# No release breaks a caller, so any later one will do.
+write_basic_package_version_file(packaging/veld-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/packaging/veld.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES ${PROJECT_BINARY_DIR}/packaging/veld-config.cmake
+              ${PROJECT_BINARY_DIR}/packaging/veld-config-version.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/veld)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_PACKAGE_CONTACT "The veld authors")
+  set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "fast, incremental linker for ELF, PE and Mach-O")
+  set(CPACK_PACKAGE_DESCRIPTION "veld is a parallel drop-in for GNU ld, gold, lld and mold, and a library.")
+  set(CPACK_PACKAGE_FILE_NAME veld-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR}-linux)
+  set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  include(CPack)
+endif()

@@ -1,0 +1,78 @@
+"""Fails each system call of a link in turn, and then sends a signal at each.
+
+usage: system_calls.py COMMAND...
+The command must write only into the folder `out`. Each faulty run must give the files of a clean run, or else
+fail with a message and leave nothing new: no temporary file, and no output but the old one.
+"""
+
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+OUT, BEFORE = Path("out"), Path("before")
+ERRORS = {"mmap": "ENOMEM", "clone3": "EAGAIN", "openat": "EMFILE", "pwrite64": "ENOSPC", "write": "ENOSPC"}
+# These cannot fail, or their failure would only be the C library's concern.
+INFALLIBLE = {"exit_group", "gettid", "getpid", "geteuid", "brk", "futex", "getrandom"}
+# Reports are written in place, and state is a cache that checks itself.
+SIDE_FILES = re.compile(r".*\.(veld|veld-image|map|d)")
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if not SIDE_FILES.fullmatch(path.name)}
+
+
+def run(command, *tampering):
+    shutil.rmtree(OUT)
+    shutil.copytree(BEFORE, OUT)
+    strace = ["strace", "-o", "calls", "-qq", *tampering]
+    return subprocess.run([*strace, *command], capture_output=True, text=True, errors="replace", timeout=60)
+
+
+def calls_after_start_up():
+    """Each is a name, and which call of that name it is. veld's first ignores SIGXFSZ."""
+    counts, calls, started = Counter(), [], False
+    for line in Path("calls").read_text(errors="replace").splitlines():
+        name = line.partition("(")[0]
+        counts[name] += 1
+        started |= "SIGXFSZ" in line
+        if started and name.isidentifier():
+            calls.append((name, counts[name]))
+    return calls
+
+
+def main():
+    command = sys.argv[1:]
+    shutil.rmtree(BEFORE, ignore_errors=True)
+    shutil.copytree(OUT, BEFORE)
+    old = contents(BEFORE)
+    if (clean := run(command)).returncode != 0:
+        sys.exit(f"it fails with no fault: {clean.stderr}")
+    new, calls = contents(OUT), calls_after_start_up()
+    faults = [(*call, f"error={ERRORS.get(call[0], 'EIO')}") for call in calls if call[0] not in INFALLIBLE]
+    # Those before the handlers are in place touch no file.
+    faults += [(*call, "signal=INT") for call in calls if call[0] not in ("exit_group", "rt_sigaction", "mmap")]
+    refused = 0
+    for name, number, fault in faults:
+        result = run(command, "-e", f"trace={name}", "-e", f"inject={name}:{fault}:when={number}")
+        left = contents(OUT)
+        if result.returncode == 0:
+            is_right = left == new
+        else:
+            refused += 1
+            explained = result.returncode == 1 and "error" in result.stderr
+            # A file that is whole may have got its name before another failed, or before the signal.
+            is_right = (explained or fault == "signal=INT") and all(
+                data in (old.get(file), new.get(file)) for file, data in left.items()
+            )
+        if not is_right:
+            sizes = {file: len(data) for file, data in left.items()}
+            sys.exit(f"{fault} at {name} number {number}: status {result.returncode}, left {sizes}\n{result.stderr}")
+    if not refused:
+        sys.exit("no fault had any effect")
+    print(f"{len(faults)} faults, of which {refused} ended the link")
+
+
+main()

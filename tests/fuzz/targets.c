@@ -1,0 +1,190 @@
+#include "targets.h"
+
+#include "../library/support.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define MOST_WORDS 32
+// A valid input can ask for gigabytes. Here that runs out of memory, which is a clean failure.
+#define LARGEST_MAPPING ((size_t)128 << 20)
+
+// ---- Inputs may name any path or plugin, so these calls are wrapped when the program is linked. ----
+
+int real_open(const char *path, int flags, ...) __asm__("__real_open64");
+int confined_open(const char *path, int flags, mode_t mode) __asm__("__wrap_open64");
+int confined_open(const char *path, int flags, mode_t mode)
+{
+    bool writes = (flags & O_ACCMODE) != O_RDONLY;
+    if (path[0] != '/' && !strstr(path, "..") &&
+        (!writes || strncmp(path, "relink/", strlen("relink/")) == 0))
+        return real_open(path, flags, mode);
+    errno = EACCES;
+    return -1;
+}
+
+void *no_dlopen(const char *path, int flags) __asm__("__wrap_dlopen");
+void *no_dlopen(const char *path, int flags)
+{
+    (void)path, (void)flags;
+    return NULL;
+}
+
+int no_mkdir(const char *path, mode_t mode) __asm__("__wrap_mkdir");
+int no_mkdir(const char *path, mode_t mode)
+{
+    (void)path, (void)mode;
+    errno = EACCES;
+    return -1;
+}
+
+void *real_mmap(void *at, size_t size, int access, int flags, int file,
+                off_t offset) __asm__("__real_mmap64");
+void *capped_mmap(void *at, size_t size, int access, int flags, int file,
+                  off_t offset) __asm__("__wrap_mmap64");
+void *capped_mmap(void *at, size_t size, int access, int flags, int file, off_t offset)
+{
+    errno = ENOMEM;
+    return size > LARGEST_MAPPING ? MAP_FAILED : real_mmap(at, size, access, flags, file, offset);
+}
+
+// Clearing a huge page for every small link would take most of the time.
+int no_madvise(void *at, size_t size, int advice) __asm__("__wrap_madvise");
+int no_madvise(void *at, size_t size, int advice)
+{
+    (void)at, (void)size, (void)advice;
+    return 0;
+}
+
+// ---- Running ----
+
+// A failure must come with a message.
+static void link_words(const char *command, const veld_input *input, uint32_t flags)
+{
+    char text[512], *rest = text;
+    const char *words[MOST_WORDS] = {0};
+    snprintf(text, sizeof text, "%s", command);
+    for (size_t i = 0; rest; i++)
+        words[i] = strsep(&rest, " ");
+    veld_link_options options = {sizeof options, words, input, input != NULL, .flags = flags, .threads = 1};
+    veld_result *result;
+    veld_status status = veld_link(&options, &result);
+    if (status == VELD_INVALID_CALL || (status == VELD_FAILED && !veld_result_diagnostic(result, 0)))
+        abort();
+    veld_result_free(result);
+}
+
+static void inspect(const veld_input *input)
+{
+    const veld_file *file;
+    veld_result *result;
+    veld_read(input, &file, &result);
+    veld_result_free(result);
+}
+
+// The bytes are edits to a true state: each is three bytes of position and one of value.
+static void relink(const FuzzTarget *target, const uint8_t *data, size_t size)
+{
+    remove("relink/out.veld");
+    remove("relink/main.o");
+    CHECK(link("main.o", "relink/main.o") == 0);
+    link_words(target->variants[0], NULL, VELD_LINK_INCREMENTAL);
+    veld_input state = in_memory("relink/out.veld", "state");
+    uint8_t *bytes = (uint8_t *)state.data;
+    // Most of a state is room to grow, so positions count only the words that are in use.
+    uint32_t *used = calloc(state.size / 8 + 1, sizeof *used), count = 0;
+    for (uint32_t at = 0; at + 8 <= state.size; at += 8)
+        if (memcmp(bytes + at, &(uint64_t){0}, 8) != 0)
+            used[count++] = at;
+    CHECK(count > 0);
+    FILE *file = fopen("relink/out.veld", "r+b");
+    CHECK(file != NULL);
+    for (; size >= 4; data += 4, size -= 4) {
+        CHECK(fseek(file, used[(uint32_t)(data[0] << 8 | data[1]) % count] + data[2] % 8, SEEK_SET) == 0);
+        fputc(data[3], file);
+    }
+    CHECK(fclose(file) == 0);
+    free(used);
+    free(bytes);
+    inspect(&(veld_input){VELD_INPUT_FILE, "relink/out.veld"});
+    remove("relink/main.o");
+    CHECK(link("edited.o", "relink/main.o") == 0);
+    link_words(target->variants[0], NULL, VELD_LINK_INCREMENTAL);
+}
+
+#define LOOSE "--unresolved-symbols=ignore-all "
+#define DARWIN "-flavor darwin -platform_version macos 13.0 13.0 -undefined dynamic_lookup "
+
+static const FuzzTarget targets[] = {
+    {"elf-object",
+     "in.o",
+     {"in.o -shared --gc-sections --icf=all --eh-frame-hdr -z notext -O2", LOOSE "in.o -static -M --cref",
+      "in.o -r", LOOSE "in.o -pie --emit-relocs -z pack-relative-relocs -z notext", "in.o in.o",
+      LOOSE "in.o --oformat=ihex"},
+     ""},
+    {"elf-library",
+     "in.so",
+     {"main.o in.so", LOOSE "main.o -pie --as-needed in.so", "main.o -shared in.so"},
+     ""},
+    {"dwarf", "in.o", {"in.o -shared --gdb-index", "in.o -shared --debug-names", "in.o in.o"}, "debug_"},
+    {"eh-frame", "in.o", {"in.o -shared --eh-frame-hdr --gc-sections --icf=all", "in.o -r"}, ".eh_frame"},
+    {"archive", "in.a", {LOOSE "main.o in.a", "-shared --whole-archive in.a", "-m i386pep main.obj in.a"}},
+    {"script",
+     "in.ld",
+     {LOOSE "main.o -T in.ld -M", "-shared main.o -T in.ld --gc-sections", "-r main.o in.ld"}},
+    {"version-script",
+     "in.map",
+     {"-shared main.o --version-script in.map", "-shared main.o --dynamic-list in.map"}},
+    {"response-file", "in.rsp", {"@in.rsp", LOOSE "main.o @in.rsp", DARWIN "arm64.o @in.rsp"}},
+    {"coff-object",
+     "in.obj",
+     {"in.obj --shared --noinhibit-exec --export-all-symbols",
+      "in.obj --gc-sections --icf=all --noinhibit-exec -M", "in.obj in.obj"},
+     ""},
+    {"pe-library", "in.dll", {"-m i386pep main.obj in.dll --noinhibit-exec"}, ""},
+    {"def-file", "in.def", {"-m i386pep --shared main.obj in.def --noinhibit-exec"}},
+    {"macho-object",
+     "in.o",
+     {DARWIN "in.o -dylib -dead_strip", DARWIN "in.o -no_fixup_chains -bundle -objc_category_merging",
+      DARWIN "in.o -r", DARWIN "in.o in.o"},
+     ""},
+    {"macho-library",
+     "in.dylib",
+     {DARWIN "arm64.o in.dylib", DARWIN "arm64.o -dylib -reexport_library in.dylib"}},
+    {"inspect", "in"},
+    {"state",
+     NULL,
+     {LOOSE "relink/main.o other.o -pie --eh-frame-hdr --build-id -o relink/out"},
+     NULL,
+     relink},
+};
+
+const FuzzTarget *fuzz_target_at(size_t index)
+{
+    return index < COUNT_OF(targets) ? &targets[index] : NULL;
+}
+
+const FuzzTarget *fuzz_target_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(targets); i++)
+        if (same(name, targets[i].name))
+            return &targets[i];
+    return NULL;
+}
+
+void fuzz_run(const FuzzTarget *target, const uint8_t *data, size_t size)
+{
+    size_t variants = 0;
+    while (variants < MOST_VARIANTS && target->variants[variants])
+        variants++;
+    if (target->run)
+        target->run(target, data, size);
+    else if (variants)
+        link_words(target->variants[size % variants],
+                   &(veld_input){VELD_INPUT_UNLISTED, target->file, data, size}, VELD_LINK_TO_MEMORY);
+    else
+        inspect(&(veld_input){VELD_INPUT_FILE, target->file, data, size});
+}
