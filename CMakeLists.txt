@@ -36,7 +36,7 @@ endif()
 find_package(Threads REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 set(dependencies Threads::Threads)
-set(dependency_names z zstd nettle iberty)
+set(dependency_names z zstd nettle yaml iberty)
 foreach(name ${dependency_names})
   find_library(VELD_LIB_${name} NAMES lib${name}.a ${name} REQUIRED)
   list(APPEND dependencies ${VELD_LIB_${name}})
@@ -69,7 +69,7 @@ foreach(library veld_static veld_shared)
   target_include_directories(${library} INTERFACE include)
 endforeach()
 target_link_libraries(veld_static PRIVATE ${dependencies})
-target_link_libraries(veld_shared PRIVATE Threads::Threads z zstd nettle ${VELD_LIB_iberty})
+target_link_libraries(veld_shared PRIVATE Threads::Threads z zstd nettle yaml ${VELD_LIB_iberty})
 set_target_properties(veld_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_link_options(veld_shared PRIVATE LINKER:--gc-sections
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/api/exports.map)
@@ -83,6 +83,7 @@ target_link_options(veld PRIVATE LINKER:--gc-sections)
 add_custom_command(TARGET veld POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E make_directory libexec/veld
   COMMAND ${CMAKE_COMMAND} -E create_symlink veld ld.veld
+  COMMAND ${CMAKE_COMMAND} -E create_symlink veld ld64.veld
   COMMAND ${CMAKE_COMMAND} -E create_symlink veld ld64.veld
   COMMAND ${CMAKE_COMMAND} -E create_symlink ../../ld.veld libexec/veld/ld
   WORKING_DIRECTORY ${PROJECT_BINARY_DIR})

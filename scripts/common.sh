@@ -6,7 +6,7 @@ shopt -s inherit_errexit
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034 # The scripts that load this file use it.
-BUILD_PACKAGES=(cmake ninja-build gcc g++ libxxhash-dev zlib1g-dev libzstd-dev nettle-dev libiberty-dev)
+BUILD_PACKAGES=(cmake ninja-build gcc g++ libxxhash-dev zlib1g-dev libzstd-dev nettle-dev libyaml-dev libiberty-dev)
 
 step() { printf '==> %s\n' "$*"; }
 

@@ -1,12 +1,13 @@
 // veld_link(): turns the options into a command line, and gives that to the right linker.
 #include "api/banner.h"
+#include "api/darwin.h"
 #include "api/request.h"
 #include "base/diag.h"
 #include "toolchain/stage.h"
 
 // The flavor is the dialect of the command line: -flavor NAME if that comes first, or else the program's
 // name.
-static bool choose_flavor(Job *job)
+static bool choose_flavor(Job *job, bool *is_darwin)
 {
     const char *program = job->link.program, *flavor = starts_with(program, "ld64") ? "darwin" : "gnu";
     if (same_text(program, "lld-link") || same_text(program, "link.exe"))
@@ -18,8 +19,10 @@ static bool choose_flavor(Job *job)
         job->link.arguments += 2;
         job->argument_count -= 2;
     }
-    return same_text(flavor, "gnu") ||
-           diag_error(job->worker, 0, "unsupported flavor: %s (veld reads only gnu command lines)", flavor);
+    *is_darwin = same_text(flavor, "darwin");
+    return *is_darwin || same_text(flavor, "gnu") ||
+           diag_error(job->worker, 0, "unsupported flavor: %s (veld reads only gnu and darwin command lines)",
+                      flavor);
 }
 
 static bool link_here(Job *job, const TextList *words)
@@ -49,7 +52,8 @@ static bool link_here(Job *job, const TextList *words)
 static bool link_as_asked(Worker *worker, void *context)
 {
     Job job;
-    if (!request_accept(worker, context, &job) || !choose_flavor(&job))
+    bool is_darwin = false;
+    if (!request_accept(worker, context, &job) || !choose_flavor(&job, &is_darwin))
         return false;
     const veld_toolchain *toolchain = &job.toolchain;
     bool is_outside = job.link.kind == VELD_OUTPUT_STATIC_LIBRARY ? toolchain->archiver : toolchain->linker;
@@ -61,7 +65,7 @@ static bool link_as_asked(Worker *worker, void *context)
     if (to_memory && (toolchain->flags & VELD_TOOLCHAIN_BUNDLE))
         return invalid_call(worker, "a bundle cannot be written to memory");
 
-    if (!run_link_stage(&job, link_here))
+    if (is_darwin ? !link_darwin(&job) : !run_link_stage(&job, link_here))
         return false;
     if (job.written && !to_memory && job.host.committed)
         job.host.committed(job.host.context, job.written);

@@ -53,7 +53,7 @@ bool request_accept(Worker *worker, const veld_link_options *options, Job *job)
     return true;
 }
 
-bool request_parse(Job *job, size_t count, const char *const *words)
+bool request_take_settings(Job *job)
 {
     Options *options = &result_of(job->worker)->options;
     if (!environment_read(job->worker, job->link.environment, options))
@@ -62,10 +62,16 @@ bool request_parse(Job *job, size_t count, const char *const *words)
         options->incremental = INCREMENTAL_AUTO;
     if (job->link.threads)
         options->threads = (uint32_t)min_u64(job->link.threads, MAX_WORKERS);
-    return options_parse(job->worker, options, count, words);
+    return true;
 }
 
-static uint32_t threads_wanted(void *context, uint32_t useful)
+bool request_parse(Job *job, size_t count, const char *const *words)
+{
+    return request_take_settings(job) &&
+           options_parse(job->worker, &result_of(job->worker)->options, count, words);
+}
+
+uint32_t request_threads(void *context, uint32_t useful)
 {
     const Job *job = context;
     if (job->host.thread_count)
@@ -91,7 +97,7 @@ static void publish_relink(veld_result *result, const RelinkOutcome *outcome)
                          : (veld_relink){VELD_RELINK_FULL, outcome->reason};
 }
 
-bool request_link(Job *job, const LinkObserver *observer)
+bool request_run(Job *job, FormatLinker linker, const void *context)
 {
     Worker *worker = job->worker;
     const Options *options = &result_of(worker)->options;
@@ -100,14 +106,22 @@ bool request_link(Job *job, const LinkObserver *observer)
     if (options->time || options->time_trace)
         trace_start(worker);
     RelinkOutcome outcome = {0};
-    bool linked =
-        runtime_enter_stage(worker, "options") &&
-        elf_link(worker, options,
-                 &(LinkHost){job, threads_wanted, .observer = observer, .relink_outcome = &outcome});
+    bool linked = runtime_enter_stage(worker, "options") && linker(job, context, &outcome);
     trace_phase(worker, NULL);
     if (linked && (outcome.kind != RELINK_LINKED_IN_FULL || outcome.reason))
         publish_relink(result_of(worker), &outcome);
     if (options->time_trace)
         write_time_trace(worker, options);
     return linked;
+}
+
+static bool link_elf(Job *job, const void *observer, RelinkOutcome *outcome)
+{
+    return elf_link(job->worker, &result_of(job->worker)->options,
+                    &(LinkHost){job, request_threads, .observer = observer, .relink_outcome = outcome});
+}
+
+bool request_link(Job *job, const LinkObserver *observer)
+{
+    return request_run(job, link_elf, observer);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "macho/options/options.h"
+#include "passes/reuse.h"
 
 typedef struct {
     void *context;
@@ -14,5 +15,5 @@ typedef struct {
 // Run it under runtime_guard(). Diagnostics and printed text stay in the runtime.
 bool macho_link_arch(Worker *worker, const DarwinOptions *options, MachoArch arch, const MachoHost *host);
 
-// The same for every -arch option, with --incremental.
-bool macho_link(Worker *worker, const DarwinOptions *options, const MachoHost *host);
+// The same for every -arch option, with --incremental, which fills in `outcome`.
+bool macho_link(Worker *worker, const DarwinOptions *options, const MachoHost *host, RelinkOutcome *outcome);

@@ -41,6 +41,8 @@ const char *apple_platform_name(uint32_t platform);
 // Takes the names of -platform_version and of .tbd files, and numbers.
 ApplePlatform apple_platform_by_name(const char *name);
 
+// Parses up to `most` numbers with dots between them. Those left out are 0.
+bool apple_version_parse_parts(const char *text, uint64_t *parts, unsigned most);
 // Parses X[.Y[.Z]].
 bool apple_version_parse(const char *text, uint32_t *version);
 const char *apple_version_text(Arena *arena, uint32_t version);

@@ -12,13 +12,14 @@ typedef struct {
     TextList *words;
     FileIdentity open_files[DEEPEST_NESTING];
     uint32_t depth, files_read;
+    bool keeps_missing;
 } Expansion;
 
 static bool expand_file(Expansion *expansion, const char *path);
 
 static bool add_word(Expansion *expansion, const char *word)
 {
-    if (word[0] == '@' && word[1])
+    if (word[0] == '@' && word[1] && (!expansion->keeps_missing || file_exists(word + 1)))
         return expand_file(expansion, word + 1);
     VEC_PUSH(&expansion->worker->arena, expansion->words, word);
     return true;
@@ -98,12 +99,21 @@ static bool expand_file(Expansion *expansion, const char *path)
     return succeeded;
 }
 
-bool response_expand(Worker *worker, size_t count, const char *const *arguments, TextList *words)
+static bool add_arguments(Expansion *expansion, size_t count, const char *const *arguments)
 {
-    Expansion expansion = {worker, words};
-    VEC_RESERVE(&worker->arena, words, count);
+    VEC_RESERVE(&expansion->worker->arena, expansion->words, count);
     for (size_t i = 0; i < count; i++)
-        if (!add_word(&expansion, arguments[i]))
+        if (!add_word(expansion, arguments[i]))
             return false;
     return true;
+}
+
+bool response_expand(Worker *worker, size_t count, const char *const *arguments, TextList *words)
+{
+    return add_arguments(&(Expansion){worker, words}, count, arguments);
+}
+
+bool response_expand_existing(Worker *worker, size_t count, const char *const *arguments, TextList *words)
+{
+    return add_arguments(&(Expansion){worker, words, .keeps_missing = true}, count, arguments);
 }

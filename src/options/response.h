@@ -5,3 +5,5 @@
 
 // Appends the arguments to `words`, with response files expanded. Stops at the first error.
 bool response_expand(Worker *worker, size_t count, const char *const *arguments, TextList *words);
+// The same, but an @WORD that names no file stays as it is.
+bool response_expand_existing(Worker *worker, size_t count, const char *const *arguments, TextList *words);

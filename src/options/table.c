@@ -1,5 +1,7 @@
 #include "options/table.h"
 
+#include "options/edit_distance.h"
+
 #include <elf.h>
 
 // The actions of table.def.
@@ -129,23 +131,6 @@ const char *option_refusal(const OptionRow *row)
     while (row->type != ROW_SECTION && row->type != ROW_VALUE)
         row--;
     return option_text(row).help;
-}
-
-// How many characters must be added, removed or changed. `known` is a name from the table.
-static size_t edit_distance(const char *typed, size_t typed_length, const char *known)
-{
-    size_t known_length = strlen(known), costs[OPTION_NAME_SIZE];
-    for (size_t j = 0; j <= known_length; j++)
-        costs[j] = j;
-    for (size_t i = 0; i < typed_length; i++) {
-        size_t diagonal = costs[0]++;
-        for (size_t j = 1; j <= known_length; j++) {
-            size_t changed = diagonal + (typed[i] != known[j - 1]);
-            diagonal = costs[j];
-            costs[j] = min_u64(changed, min_u64(costs[j], costs[j - 1]) + 1);
-        }
-    }
-    return costs[known_length];
 }
 
 const char *option_suggest(const char *name, size_t length)

@@ -46,5 +46,3 @@ DylibSet *dylibs_new(Worker *worker, const DarwinOptions *options, const AppleTa
 Dylib *dylibs_add(DylibSet *set, const MappedFile *file, uint64_t order);
 // Fills in the records added since the last call, reading them and what they re-export in parallel.
 bool dylibs_load(DylibSet *set);
-// Every file that was read, re-exported ones too.
-TextList dylibs_paths(const DylibSet *set);

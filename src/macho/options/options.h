@@ -74,6 +74,9 @@ typedef struct {
     // The settings that all flavors share: output, threads, demangle, warnings, time and incremental.
     const Options *common;
     bool show_help, show_version, show_version_details;
+    TextList words;      // the arguments, with response files expanded
+    TextList list_files; // the files that parsing read
+    TextList list_texts; // and what they hold
 
     // The target. What is zero here comes from the first object.
     VEC(MachoArch) archs;
@@ -85,7 +88,6 @@ typedef struct {
     TextList library_paths, framework_paths, system_roots;
     TextList dylib_files; // INSTALL_NAME:PATH
     bool all_load, load_objc, ignore_auto_link, search_dylibs_first, no_default_paths, no_implicit_dylibs;
-    bool arch_errors_fatal;
 
     // The output.
     DarwinOutputKind kind;

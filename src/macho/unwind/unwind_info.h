@@ -12,6 +12,14 @@ typedef struct {
 } UnwindEntry;
 
 #define MOST_PERSONALITIES 3
+#define UNWIND_MODE_MASK 0x0f000000U
+#define UNWIND_FDE_MASK 0x00ffffffU
+
+// The mode that sends the unwinder to __eh_frame. The low bits hold the FDE's offset, or 0 to search.
+static inline uint32_t unwind_dwarf_mode(MachoArch arch)
+{
+    return arch == MACHO_X86_64 ? 0x04000000U : 0x03000000U;
+}
 
 typedef struct {
     uint8_t *bytes;

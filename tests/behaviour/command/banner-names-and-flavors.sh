@@ -7,8 +7,8 @@ has '^GNU ld \(veld v.*LLD' ./ld.lld -v
 has '^veld v' ./veld -flavor gnu -v
 fails ./veld -flavor link -v
 says 'unsupported flavor: link'
-fails ./ld64.veld -v
-says 'unsupported flavor: darwin'
+has 'PROJECT:ld64-.*veld v' ./ld64.veld -v
+has 'PROJECT:ld64-.*veld v' ./veld -flavor darwin -v
 
 # Linux tries an option by putting it before -v.
 fails ./veld --no-such-option -v

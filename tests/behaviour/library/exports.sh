@@ -25,7 +25,7 @@ int main() {
 }
 END
 link_c with-shared user.o -L "$BUILD" -lveld -Xlinker -rpath -Xlinker "$BUILD"
-link_c with-static user.o "$BUILD/libveld.a" -lz -lzstd -lnettle -liberty
+link_c with-static user.o "$BUILD/libveld.a" -lz -lzstd -lnettle -lyaml -liberty
 version=$(./with-static | tail -n 1)
 has "^veld v$version " ./with-static
 has "^veld v$version " ./with-shared
