@@ -35,10 +35,18 @@ typedef struct {
     // Set by exports_settle(), which also sorts the exports by `table_name`.
     uint32_t first_ordinal, slot_count, name_count;
     uint32_t directory_size;
+    ExportList synonyms; // further names for an entry of the table, which only the import library has
 } ExportTable;
 
 const char *symbol_for_c_name(Arena *arena, bool has_underscores, const char *name);
 const char *c_name_of_symbol(bool has_underscores, const char *symbol);
+// "f" for "f@8", "@f@8" and "f@@8". Any other C name is returned itself.
+const char *undecorated_name(Arena *arena, const char *name);
+
+// For the parsers. The first returns whether the word is DATA, NONAME or the like. In the second, `target` is
+// what follows "name =", or null.
+bool export_set_flag(PeExport *export, const char *word);
+void export_set_target(Arena *arena, bool has_underscores, PeExport *export, const char *target);
 
 // Adds the export that `-export:VALUE` in an object's .drectve asks for. The value still has its quotes.
 // Reports failure.
