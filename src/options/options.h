@@ -224,7 +224,7 @@ typedef struct {
     Report bti_report;
     bool target1_is_relative, pic_veneer, keep_repeated_exidx, fix_v4bx;
     Target2 target2;
-    bool relax_gp;
+    bool relax_gp, no_toc_optimize, no_pcrel_optimize;
 
     PeOptions pe;
 

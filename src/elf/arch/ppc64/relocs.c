@@ -28,7 +28,7 @@ static const InstructionField fields[FIELD_KINDS] = {
     [FIELD_DS] = {.alignment = 4},
 };
 
-enum { SPECIAL_BRANCH = 1, SPECIAL_INLINE_PLT };
+enum { SPECIAL_BRANCH = 1, SPECIAL_INLINE_PLT, SPECIAL_TOC };
 
 #define ROW(number, name, term, base, size, check, ...)                                                      \
     [number] = {"R_PPC64_" name, TERM_##term, BASE_##base, size, CHECK_##check, __VA_ARGS__}
@@ -78,11 +78,15 @@ static const RelocSpec specs[] = {
     QUARTERS(110, 39, "ADDR16", SYMBOL, NONE),
     ROW(43, "UADDR64", SYMBOL, NONE, 8, NONE, 0),
     ROW(44, "REL64", SYMBOL, PLACE, 8, NONE, 0),
-    HALVES(47, "TOC16", "", HALF, SYMBOL, GOT),
+    ROW(47, "TOC16", SYMBOL, GOT, 2, SIGNED, FIELD_HALF, 16),
+    ROW(48, "TOC16_LO", SYMBOL, GOT, 2, NONE, FIELD_HALF, 0, 0, SPECIAL_TOC),
+    ROW(49, "TOC16_HI", SYMBOL, GOT, 2, SIGNED, FIELD_HALF, 32, 16),
+    ROW(50, "TOC16_HA", SYMBOL, GOT, 2, SIGNED, FIELD_ADJUSTED, 32, 16, SPECIAL_TOC),
     ROW(51, "TOC", GOT, NONE, 8, NONE, 0),
     DS_FORMS(56, "ADDR16", SYMBOL, NONE),
     DS_FORMS(58, "GOT16", GOT_ENTRY, GOT),
-    DS_FORMS(63, "TOC16", SYMBOL, GOT),
+    ROW(63, "TOC16_DS", SYMBOL, GOT, 2, SIGNED, FIELD_DS, 16),
+    ROW(64, "TOC16_LO_DS", SYMBOL, GOT, 2, NONE, FIELD_DS, 0, 0, SPECIAL_TOC),
     MARKER(67, "TLS"),
     HALVES(69, "TPREL16", "", HALF, THREAD_OFFSET, NONE),
     ROW(73, "TPREL64", THREAD_OFFSET, NONE, 8, NONE, 0),
@@ -149,6 +153,8 @@ static bool store_special(const ApplyStep *step, const RelocSpec *spec, uint64_t
 static inline bool scan_special(const ScanStep *step, const RelocSpec *spec)
 {
     const Link *link = step->link;
+    if (spec->special == SPECIAL_TOC)
+        return false;
     if (spec->special == SPECIAL_INLINE_PLT && link->target->has_descriptors)
         report_reloc(link, step->worker, step->site.run, step->site.reloc,
                      "is not supported for ELFv1; compile without -fno-plt and -mlongcall");
@@ -160,11 +166,14 @@ static inline bool scan_special(const ScanStep *step, const RelocSpec *spec)
 
 static inline bool apply_special(const ApplyStep *step, const RelocSpec *spec)
 {
-    uint64_t distance;
-    if (spec->special != SPECIAL_BRANCH)
+    const Link *link = step->link;
+    if (spec->special == SPECIAL_INLINE_PLT)
         return false;
-    if (ppc64_route_branch(step->link, step->worker, step->site, step->referent, &distance))
-        store_any_instruction(step->link->form.big_endian ? &big_model : &little_model, step, spec, distance);
+    uint64_t distance = step->referent.address + (uint64_t)step->site.reloc->addend - got_origin(link);
+    if (spec->special == SPECIAL_TOC
+            ? ppc64_optimise_toc_use(link, step->site, &distance)
+            : ppc64_route_branch(link, step->worker, step->site, step->referent, &distance))
+        store_any_instruction(link->form.big_endian ? &big_model : &little_model, step, spec, distance);
     return true;
 }
 
@@ -173,6 +182,8 @@ static inline bool apply_special(const ApplyStep *step, const RelocSpec *spec)
      .spec_count = COUNT_OF(specs),                                                                          \
      .big_endian = (is_big_endian),                                                                          \
      .common_types = {R_PPC64_REL24, R_PPC64_TOC16_HA, R_PPC64_ADDR64, R_PPC64_ADDR32},                      \
+     .can_bypass_got = ppc64_can_bypass_got,                                                                 \
+     .bypass_got = ppc64_bypass_got,                                                                         \
      .fields = fields,                                                                                       \
      .store_special = store_special,                                                                         \
      .scan_special = scan_special,                                                                           \

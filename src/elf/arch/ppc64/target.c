@@ -123,6 +123,7 @@ static void prepare(Link *link)
     *flags = version;
     if (link->target->has_descriptors)
         ppc64_drop_dead_descriptors(link);
+    ppc64_survey_tocs(link);
 }
 
 static bool adjust_layout(Link *link)
