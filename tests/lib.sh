@@ -44,7 +44,7 @@ does_not_apply() {
 }
 
 on_target() { [[ " $* " == *" $TARGET "* ]]; }
-on_x86() { on_target x86_64 i386; }
+on_x86() { on_target x86_64 i386 x32; }
 only_on() { on_target "$@" || does_not_apply "only for $*"; }
 # not_on "TARGET..." REASON
 not_on() { if on_target "$1"; then does_not_apply "not for $TARGET: $2"; fi; }

@@ -28,6 +28,7 @@ typedef struct {
     uint16_t bias;
     const char *symbol;    // its name, if that is another
     bool ifuncs_are_eager; // the loader takes no IRELATIVE among the PLT's relocations
+    bool has_wide_entries; // of 8 bytes, whatever the size of a pointer
 } GotShape;
 
 // Bits of e_flags that all code must agree on.
@@ -112,6 +113,11 @@ struct Target {
 static inline const char *got_symbol_name(const Target *target)
 {
     return target->got.symbol ? target->got.symbol : "_GLOBAL_OFFSET_TABLE_";
+}
+
+static inline unsigned got_entry_size(const Target *target)
+{
+    return target->got.has_wide_entries ? 8 : elf_word_size(target->form);
 }
 
 static inline bool separates_code(const Options *options, const Target *target)

@@ -3,7 +3,7 @@
 
 static const Target *const targets[] = {
     &target_x86_64, &target_i386,        &target_aarch64, &target_arm,     &target_riscv64, &target_riscv32,
-    &target_s390x,  &target_loongarch64, &target_ppc64le, &target_ppc64be, &target_m68k};
+    &target_s390x,  &target_loongarch64, &target_ppc64le, &target_ppc64be, &target_m68k,    &target_x32};
 
 // Other values of -m, which choose only a default search path or script in GNU ld.
 static const struct {

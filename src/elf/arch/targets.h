@@ -2,8 +2,8 @@
 
 #include "elf/target.h"
 
-extern const Target target_x86_64, target_i386, target_aarch64, target_arm, target_riscv64, target_riscv32,
-    target_s390x, target_loongarch64, target_ppc64le, target_ppc64be, target_m68k;
+extern const Target target_x86_64, target_x32, target_i386, target_aarch64, target_arm, target_riscv64,
+    target_riscv32, target_s390x, target_loongarch64, target_ppc64le, target_ppc64be, target_m68k;
 
 // TLS variant II: the executable's block ends at the thread pointer, which is as aligned as the block.
 uint64_t thread_pointer_after_block(const Link *link);

@@ -1,7 +1,7 @@
 // Relocatable objects. Everything here may run on any thread, one thread to a file.
 #pragma once
 
-#include "elf/link.h"
+#include "elf/target.h"
 
 // Reads the headers and finds the symbol table.
 bool object_open(const Link *link, Worker *worker, InputFile *file);
@@ -12,7 +12,8 @@ bool object_read_sections(const Link *link, Worker *worker, InputFile *file);
 
 static inline bool symbol_is_common(const Link *link, const ElfSymbol *symbol)
 {
-    return symbol->section == SHN_COMMON || (symbol->section == SHN_X86_64_LCOMMON && link->form.is_64);
+    return symbol->section == SHN_COMMON ||
+           (symbol->section == SHN_X86_64_LCOMMON && link->target->machine == EM_X86_64);
 }
 
 // The space for the common symbol at `index`.

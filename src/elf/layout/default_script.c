@@ -154,7 +154,7 @@ static void write_relocated_constants(const ScriptWriter *writer)
     }
     text_format(writer->arena, writer->out, "  .got : { %s }\n", got);
     // The loader fills the first words of .got.plt before it protects them.
-    unsigned reserved = writer->target->got.plt_header_words * elf_word_size(writer->target->form);
+    unsigned reserved = writer->target->got.plt_header_words * got_entry_size(writer->target);
     if (protects)
         text_format(writer->arena, writer->out,
                     "  . = DATA_SEGMENT_RELRO_END(SIZEOF(.got.plt) >= %u ? %u : 0, .);\n", reserved,

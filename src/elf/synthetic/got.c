@@ -40,7 +40,7 @@ static void visit(Walk *walk, GotWord word)
         *walk->packed_offsets++ = word.offset;
     if (walk->contents && word.section == walk->contents_of &&
         !(group == GOT_RELOCS_RELATIVE && leaves_addends_out(link)))
-        elf_encode_word(link->form, word.value, walk->contents + word.offset);
+        store_uint(walk->contents + word.offset, word.value, link->slots->word_size, link->form.big_endian);
     if (walk->visitor) {
         word.group = group;
         walk->visitor(walk->context, &word);

@@ -40,8 +40,8 @@ static const struct {
     [SYNTHETIC_EH_FRAME_HDR] = {".eh_frame_hdr", SHT_PROGBITS, A, 4, 0},
     [SYNTHETIC_EH_FRAME_END] = {".eh_frame", SHT_PROGBITS, A, 4, 0},
     [SYNTHETIC_DYNAMIC] = {".dynamic", SHT_DYNAMIC, AW, WORD, TWO_WORDS},
-    [SYNTHETIC_GOT] = {".got", SHT_PROGBITS, AW, WORD, WORD},
-    [SYNTHETIC_GOT_PLT] = {".got.plt", SHT_PROGBITS, AW, WORD, WORD},
+    [SYNTHETIC_GOT] = {".got", SHT_PROGBITS, AW},
+    [SYNTHETIC_GOT_PLT] = {".got.plt", SHT_PROGBITS, AW},
     [SYNTHETIC_COPIES_RELRO] = {".data.rel.ro", SHT_PROGBITS, AW, 1, 0},
     [SYNTHETIC_COPIES] = {".dynbss", SHT_NOBITS, AW, 1, 0},
     [SYNTHETIC_COMMENT] = {".comment", SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1, 1},
@@ -72,6 +72,8 @@ static ElfSection make_header(Link *link, SyntheticKind kind, TextBuffer *names)
     ElfSection header = {names->count, shapes[kind].type, shapes[kind].flags,
                          .alignment = size_for_class(link, shapes[kind].alignment),
                          .entry_size = size_for_class(link, shapes[kind].entry_size)};
+    if (kind == SYNTHETIC_GOT || kind == SYNTHETIC_GOT_PLT)
+        header.alignment = header.entry_size = got_entry_size(link->target);
     if (header.type == SHT_GNU_HASH && !link->form.is_64)
         header.entry_size = 4; // with 64-bit Bloom words, its entries have no one size
     if (header.type == SHT_RELA) {

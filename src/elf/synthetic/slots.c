@@ -176,7 +176,7 @@ void assign_slots(Link *link)
 {
     SlotTable *table = link->slots = NEW(link->arena, SlotTable);
     const GotShape *shape = &link->target->got;
-    table->word_size = elf_word_size(link->form);
+    table->word_size = got_entry_size(link->target);
     table->got_count = shape->header_words;
     table->has_landing_pads = link->tables->x86_features & GNU_PROPERTY_X86_FEATURE_1_IBT;
     choose_plt(link);

@@ -1,6 +1,6 @@
 # glibc refuses a file that has DT_RELR but does not ask for the version that brought it.
 # tags: threaded
-only_on x86_64 i386
+only_on x86_64 i386 x32
 compile value.c -fPIC <<'EOF'
 static int one = 1;
 struct { int *run[200]; char gap[3000]; int *lone; } table = {{[0 ... 199] = &one}, {0}, &one};

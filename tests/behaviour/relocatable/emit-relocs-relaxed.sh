@@ -1,5 +1,5 @@
 # A record for relaxed code has the type of the new instruction, and lies at its operand.
-only_on x86_64 i386
+only_on x86_64 i386 x32
 not_with bfd 'keeps the types of TLS sequences that it has rewritten'
 shared libother.so <<<'__thread int imported = 20;'
 compile data.c -fPIC <<<'__thread int padding = 9, global = 10; int datum = 5; int function(void) { return 3; }'

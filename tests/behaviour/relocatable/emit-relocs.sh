@@ -1,5 +1,5 @@
 # The kept records agree with the linked bytes: in code, merged strings, unwind tables and debug data.
-only_on x86_64 i386
+only_on x86_64 i386 x32
 for name in a b; do
     compile "$name.cc" -g -O1 -fno-pic -ffunction-sections <<END
 extern "C" int puts(const char *);

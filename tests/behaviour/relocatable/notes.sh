@@ -1,5 +1,5 @@
 # The stack note, the properties and the build ID describe the whole object.
-only_on x86_64 i386
+only_on x86_64 i386 x32
 compile a.c -fcf-protection=full <<<'void a(void) {}'
 compile b.c -fcf-protection=branch <<<'void b(void) {}'
 link_direct joined.o -r --build-id=sha1 a.o b.o

@@ -1,4 +1,4 @@
-only_on x86_64
+only_on x86_64 x32
 not_with bfd "expects the descriptor in %rax"
 compile value.s <<'EOF'
 .globl value

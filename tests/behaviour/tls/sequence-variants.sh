@@ -1,5 +1,5 @@
 # These flags change the length and form of the sequences that are relaxed in an executable.
-only_on x86_64 i386
+only_on x86_64 i386 x32
 cat >value.c <<'EOF'
 extern __thread int external;
 static __thread int first = 10, second;

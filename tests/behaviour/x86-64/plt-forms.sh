@@ -1,4 +1,4 @@
-only_on x86_64
+only_on x86_64 x32
 veld_only
 shared libvalue.so <<<'int first(void) { return 40; } int second(int a, int b) { return a - b; }'
 compile value.c -fPIE <<'EOF'

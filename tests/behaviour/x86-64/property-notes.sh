@@ -1,5 +1,5 @@
 # A feature is claimed only if every object claims it; what any object needs is needed.
-only_on x86_64
+only_on x86_64 x32
 compile start.c -fcf-protection=full <<<'void _start(void) { for (;;); }'
 compile full.c -fcf-protection=full -mneeded -march=x86-64-v2 <<<'void full(void) {}'
 compile branch.c -fcf-protection=branch <<<'void branch(void) {}'
