@@ -40,5 +40,5 @@ has 'architecture +x32' "$LINKER" inspect ours
 gcc -c -o wide.o data.c
 fails ld -o mixed value.o wide.o other.so
 says wide.o
-fails "$LINKER" -o mixed wide.o value.o other.so
+fails "$LINKER" -o mixed wide.o value.o
 says value.o
