@@ -28,13 +28,15 @@ on_each_cpu() {
     for setting in "${settings[@]}"; do
         echo "for $setting"
         mkdir "$1-${setting/:/-}"
-        (
-            cd "$1-${setting/:/-}" || exit
-            ARCH=${setting%:*}
-            if [[ $setting == *:* ]]; then MACOS=${setting#*:}; fi
-            "$1"
-        )
+        (run_with_setting "$1" "$setting")
     done
+}
+
+run_with_setting() {
+    cd "$1-${2/:/-}" || exit
+    ARCH=${2%:*}
+    if [[ $2 == *:* ]]; then MACOS=${2#*:}; fi
+    "$1"
 }
 
 # Both CPUs with both kinds of fixups.

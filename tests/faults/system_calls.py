@@ -53,7 +53,9 @@ def main():
     new, calls = contents(OUT), calls_after_start_up()
     faults = [(*call, f"error={ERRORS.get(call[0], 'EIO')}") for call in calls if call[0] not in INFALLIBLE]
     # Those before the handlers are in place touch no file.
-    faults += [(*call, "signal=INT") for call in calls if call[0] not in ("exit_group", "rt_sigaction", "mmap")]
+    faults += [
+        (*call, "signal=INT") for call in calls if call[0] not in ("exit_group", "rt_sigaction", "mmap")
+    ]
     refused = 0
     for name, number, fault in faults:
         result = run(command, "-e", f"trace={name}", "-e", f"inject={name}:{fault}:when={number}")
@@ -69,7 +71,7 @@ def main():
             )
         if not is_right:
             sizes = {file: len(data) for file, data in left.items()}
-            sys.exit(f"{fault} at {name} number {number}: status {result.returncode}, left {sizes}\n{result.stderr}")
+            sys.exit(f"{fault} at {name} {number}: status {result.returncode}, left {sizes}\n{result.stderr}")
     if not refused:
         sys.exit("no fault had any effect")
     print(f"{len(faults)} faults, of which {refused} ended the link")

@@ -1,4 +1,4 @@
-"""Describes an image with symbols in place of addresses, so that different linkers' outputs can be compared."""
+"""Describes an image with symbols in place of addresses, to compare the outputs of linkers."""
 
 import struct
 from bisect import bisect_right
@@ -205,6 +205,6 @@ class Description:
             yield f"data {self.place(self.image.base + offset)} size {size} kind {kind}"
 
 
-# ld64.lld differs from Apple's linker in many small ways, so it is the reference for what changes behaviour only.
+# ld64.lld differs from Apple's linker in many small ways, so it is a reference for behaviour only.
 BEHAVIOUR = ("libraries", "binds", "rebases", "exports", "unwind", "start")
 ASPECTS = (*BEHAVIOUR, "header", "sections", "symbols", "code")

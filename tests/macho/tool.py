@@ -1,4 +1,4 @@
-"""Checks, compares and runs Mach-O files. A reference linker's output is beside FILE, as FILE.ld64 or FILE.lld.
+"""Checks, compares and runs Mach-O files. The reference linkers' outputs are FILE.ld64 and FILE.lld.
 
 usage: tool.py check FILE                   it is valid, and agrees with the references
        tool.py show ARCH FILE [ASPECT...]   describes it, with symbols in place of addresses

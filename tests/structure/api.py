@@ -9,7 +9,9 @@ import sys
 
 header = sys.argv[1]
 clang = ["clang-22", "-x", "c", "-std=c99"]
-dump = subprocess.run([*clang, "-fsyntax-only", "-Xclang", "-ast-dump=json", header], capture_output=True, check=True)
+dump = subprocess.run(
+    [*clang, "-fsyntax-only", "-Xclang", "-ast-dump=json", header], capture_output=True, check=True
+)
 statements = []
 
 

@@ -1,4 +1,4 @@
-"""A virtual machine that runs x32 programs, which neither Debian's default kernel nor QEMU's user mode will."""
+"""A virtual machine for x32 programs, which neither Debian's default kernel nor QEMU's user mode runs."""
 
 import os
 import select
