@@ -1,6 +1,8 @@
 // Finding atoms, symbols and sections, and adding the linker's own.
 #include "macho/link.h"
 
+#include "diagnose/report.h"
+
 Atom *macho_atom_at(const MachoFile *file, uint64_t address, uint32_t *offset)
 {
     for (uint32_t i = 0; i < file->section_count; i++) {
@@ -26,7 +28,8 @@ MachoSection *macho_add_section(MachoLink *link, const char *segment_name, const
     memcpy(section->segment_name, segment_name, strnlen(segment_name, MACHO_NAME_SIZE));
     memcpy(section->name, name, strnlen(name, MACHO_NAME_SIZE));
     for (uint32_t i = 0; i < atom_count; i++)
-        section->atoms[i] = (Atom){.section = section, .flags = ATOM_LIVE, .align_log2 = section->align_log2};
+        section->atoms[i] =
+            (Atom){.section = section, .flags = ATOM_LIVE | ATOM_ROOT, .align_log2 = section->align_log2};
     VEC_PUSH(link->arena, &link->internal_sections, section);
     return section;
 }
@@ -35,7 +38,7 @@ MachoSymbol *macho_find_symbol(const MachoLink *link, const char *name)
 {
     uint32_t number =
         interner_find(&link->names, interner_key(&link->names, name, (uint32_t)strlen(name), 0));
-    return number ? (MachoSymbol *)link->names.entries + number : NULL;
+    return number ? symbol_by_number(link, number) : NULL;
 }
 
 void macho_define_symbol(MachoLink *link, MachoSymbol *symbol, Atom *atom, uint64_t offset)
@@ -62,4 +65,17 @@ MachoOutput *macho_find_output(const MachoLink *link, const char *segment_name, 
         if (same_text((*output)->name, name) && same_text((*output)->segment_name, segment_name))
             return *output;
     return NULL;
+}
+
+MachoSegment *macho_find_segment(const MachoLink *link, const char *name)
+{
+    VEC_EACH (segment, &link->segments)
+        if (same_text(segment->name, name))
+            return segment;
+    return NULL;
+}
+
+const char *macho_display_name(const MachoLink *link, Arena *arena, const char *name)
+{
+    return styled_name(arena, (NameStyle){link->options->common->demangle, true}, name);
 }

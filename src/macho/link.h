@@ -28,26 +28,26 @@ enum {
     SYM_WEAK = 1 << 1,   // a weak definition, here or in a dylib
     SYM_EXPORTED = 1 << 2,
     SYM_THREAD_LOCAL = 1 << 3,
-    SYM_UNLISTED = 1 << 4,       // a label that no symbol table shows
-    SYM_REFERENCED = 1 << 5,     // by a file in the link or an option
-    SYM_STRONG_REF = 1 << 6,     // and not only weakly
-    SYM_WEAK_REF = 1 << 7,       // at least once weakly
-    SYM_REQUIRED = 1 << 8,       // an option names it: it is a root, and must exist
-    SYM_VISIBLE = 1 << 9,        // some definition is not private
-    SYM_STAYS_VISIBLE = 1 << 10, // and does not allow the linker to hide it
-    SYM_NO_DEAD_STRIP = 1 << 11,
-    SYM_DYNAMICALLY_REFERENCED = 1 << 12,
-    SYM_OVERRIDES_WEAK = 1 << 13, // a dylib has a weak definition of it
-    SYM_BOUND = 1 << 14, // dyld gives references their value: an import, or a definition it may replace
-    SYM_USED = 1 << 15,  // live code refers to it; kept only for symbols that are bound or undefined
-    SYM_NEEDS_GOT = 1 << 16,
-    SYM_NEEDS_STUB = 1 << 17,
-    SYM_NEEDS_AUTH_GOT = 1 << 18,
-    SYM_SEARCHED = 1 << 19, // the libraries have been asked for it
-    SYM_WEAK_IMPORT = 1 << 20,
-    SYM_REEXPORTED = 1 << 21,
-    SYM_ALT_ENTRY = 1 << 22,
-    SYM_COMMON = 1 << 23,
+    SYM_UNLISTED = 1 << 4, // a label that no symbol table shows
+    SYM_DYNAMICALLY_REFERENCED = 1 << 5,
+    SYM_ALT_ENTRY = 1 << 6,
+    SYM_COMMON = 1 << 7,
+    SYM_OVERRIDES_WEAK = 1 << 8, // a dylib has a weak definition of it
+    SYM_BOUND = 1 << 9, // dyld completes references to it: an import, or a definition that it may replace
+    SYM_WEAK_IMPORT = 1 << 10,
+    SYM_FORWARDS = 1 << 11, // an alias of an import, whose number is `value`
+
+    SYM_REFERENCED = 1 << 12, // by a file in the link or an option
+    SYM_STRONG_REF = 1 << 13, // and not only weakly
+    SYM_REQUIRED = 1 << 14,   // an option names it: it is a root, and must exist
+    SYM_OUTSIDE = 1 << 15,    // no object defines it
+
+    // The scan sets these.
+    SYM_USED = 1 << 16, // by live code; kept only for symbols that are bound or undefined
+    SYM_NEEDS_GOT = 1 << 17,
+    SYM_NEEDS_STUB = 1 << 18,
+    SYM_NEEDS_AUTH_GOT = 1 << 19,
+    SYM_SCANNED = 1 << 20, // it has one of the above
 };
 
 // Global symbols are the records of the link's interner, so they move until resolving ends.
@@ -67,6 +67,11 @@ typedef struct {
 } MachoSymbol;
 
 typedef VEC(MachoSymbol *) MachoSymbolList;
+
+// What one worker collects during a job.
+typedef struct {
+    _Alignas(64) MachoSymbolList symbols;
+} WorkerSymbols;
 
 // What a symbol has been given for references that dyld completes or that go through a table.
 typedef struct {
@@ -126,17 +131,18 @@ typedef struct Unwind {
     uint32_t encoding;
     uint32_t lsda_offset;
     Atom *lsda, *fde;
-    MachoSymbol *personality; // the scan gives it a GOT slot
+    MachoSymbol *personality; // the scan gives it a personality_slot()
 } Unwind;
 
 enum {
     ATOM_LIVE = 1 << 0,      // it is in the output
     ATOM_DISCARDED = 1 << 1, // a weak definition that lost; it has no relocations
-    ATOM_ROOT = 1 << 2,      // -dead_strip keeps it
+    ATOM_ROOT = 1 << 2,      // it is live from the start, and the scan begins at it
     ATOM_ADDRESS_MATTERS = 1 << 3,
     ATOM_ORDERED = 1 << 4, // -order_file names it
     ATOM_COLD = 1 << 5,
     ATOM_FOLDED = 1 << 6, // code that was live, and whose names now belong to its replacement
+    ATOM_NAMED = 1 << 7,  // it defines a symbol that is more than a label
 };
 
 struct Atom {
@@ -145,7 +151,7 @@ struct Atom {
     MachoSection *section;
     Atom *replacement; // what stands for this atom, which is then not live; see atom_final()
     Unwind *unwind;
-    uint64_t address; // after layout; a replaced atom has its replacement's
+    uint64_t address; // after layout, if it is live
     uint32_t offset;  // in its input section
     uint32_t size;
     uint32_t reloc_count;
@@ -156,6 +162,10 @@ struct Atom {
 typedef VEC(Atom *) AtomList;
 
 _Static_assert(sizeof(Atom) <= 64 && sizeof(MachoSymbol) <= 64 && sizeof(MachoReloc) <= 24, "hot records");
+
+#define MACHO_POINTER_SIZE 8
+// A call to this and a selector's name asks for a stub that passes that selector.
+#define SELECTOR_STUB_PREFIX "_objc_msgSend$"
 
 typedef enum {
     ROLE_PLAIN,    // split at symbols, if the object allows it
@@ -176,10 +186,18 @@ struct MachoSection {
     uint64_t address, size;          // in the object
     Atom *atoms;                     // by rising offset, covering the section
     uint32_t atom_count;
-    uint32_t first_number;             // atoms have numbers, in input order, while folding
-    uint32_t live_count, first_member; // its part of output->atoms
-    MachoOutput *output;               // null if no atom is live
+    uint32_t first_number; // atoms have numbers, in input order, while folding
+    MachoOutput *output;   // null if no atom is live
 };
+
+// An entry of the debug map.
+typedef struct {
+    const char *name; // null for none, or to share the name of `symbol`
+    uint32_t symbol;  // 1 + the index of an nlist whose definition is this file's, or 0
+    uint8_t type, section;
+    uint16_t description;
+    uint64_t value;
+} Stab;
 
 struct MachoFile {
     const char *name;        // for messages: "main.o" or "libz.a(crc32.o)"
@@ -198,8 +216,10 @@ struct MachoFile {
     uint32_t strings_size;
     uint32_t *symbol_numbers; // by nlist, for resolving: a global's number in the interner, or 0
     MachoSymbol **symbols;    // by nlist; null for a stab. A definition is this file's if symbol->file is.
+    IndexList losers;         // the nlists of weak definitions that start an atom and lost
     Bytes data_in_code;
     TextList linker_options; // the words of its LC_LINKER_OPTION commands; a null ends each command
+    VEC(Stab) stabs;         // made after layout
 };
 
 typedef struct {
@@ -232,28 +252,36 @@ struct MachoLink {
     uint32_t cpu_type, cpu_subtype;
     uint64_t page_size;
     bool uses_chained_fixups;
+    bool slides; // dyld may load it at any address
 
     struct MachoInputs *inputs;
     VEC(MachoFile *) files; // the objects in the link, by rising number
-    VEC(Dylib *) dylibs;    // those that may get a load command, in that order
-    MachoFile *internal;    // owns what the linker makes; not in `files`
+    VEC(Dylib *)
+    dylibs; // those that may get a load command, in that order; those that do have a positive ordinal
+    MachoFile *internal; // owns what the linker makes; not in `files`
     VEC(MachoSection *) internal_sections;
     Interner names;                   // of MachoSymbol
     MachoSymbolList internal_symbols; // that the linker defines, global or not
     MachoSymbol *entry, *initializer;
+    MachoSymbolList required; // those that options name
+    MachoSymbolList outside;  // referenced, and defined by no object; by name
 
+    MachoSymbolList scanned; // those that are SYM_SCANNED, by name
+    AtomList ordered;        // by -order_file
     VEC(Linkage) linkages;   // the first is unused
     MachoSymbolList imports; // the bound symbols that live code uses, by name
 
     VEC(MachoOutput *) outputs; // in address order, after macho_gather_outputs()
     VEC(MachoSegment) segments;
-    Atom *header;        // stands for the Mach-O header
-    uint64_t image_base; // its address
+    TextList named_segments; // that exist even with no section, for their boundary symbols
+    Atom *header;            // stands for the Mach-O header
+    uint64_t image_base;     // its address
     uint64_t thread_template;
 
     // Each belongs to one part of the linker.
     struct MachoResolver *resolver;
     struct MachoTables *tables;
+    struct MachoBoundaries *boundaries;
     struct MachoImage *image;
     struct UnwindState *unwind;
     struct ObjcState *objc;
@@ -262,6 +290,23 @@ struct MachoLink {
 static inline uint32_t symbol_flags(const MachoSymbol *symbol)
 {
     return RELAXED(symbol->flags);
+}
+
+static inline MachoSymbol *symbol_by_number(const MachoLink *link, uint32_t number)
+{
+    return (MachoSymbol *)link->names.entries + number;
+}
+
+static inline uint32_t atom_flags(const Atom *atom)
+{
+    return RELAXED(atom->flags);
+}
+
+// For the one thread that may touch the atom.
+static inline void atom_change_flags(Atom *atom, uint32_t set, uint32_t cleared)
+{
+    atomic_store_explicit(&atom->flags, (uint16_t)((atom_flags(atom) & ~cleared) | set),
+                          memory_order_relaxed);
 }
 
 static inline bool atom_is_live(const Atom *atom)
@@ -279,7 +324,7 @@ static inline Atom *atom_final(Atom *atom)
 // 0 for an import.
 static inline uint64_t macho_symbol_address(const MachoSymbol *symbol)
 {
-    return (symbol->atom ? symbol->atom->address : 0) + symbol->value;
+    return (symbol->atom ? atom_final(symbol->atom)->address : 0) + symbol->value;
 }
 
 // The atom that a relocation refers to, and the offset in it with the addend. Null if the target is in none.
@@ -290,9 +335,29 @@ static inline Atom *reloc_target(const MachoReloc *reloc, int64_t *offset)
     return atom ? atom_final(atom) : NULL;
 }
 
+// Whether a definition is in the output.
+static inline bool symbol_is_kept(const MachoSymbol *symbol)
+{
+    return symbol->atom ? atom_flags(symbol->atom) & (ATOM_LIVE | ATOM_FOLDED)
+                        : symbol->kind == MACHO_ABSOLUTE;
+}
+
+// Whether a load from the symbol's GOT slot can compute its address instead.
+static inline bool symbol_is_direct(const MachoSymbol *symbol)
+{
+    return symbol->kind == MACHO_DEFINED && !(symbol_flags(symbol) & SYM_BOUND);
+}
+
 static inline const Linkage *symbol_linkage(const MachoLink *link, const MachoSymbol *symbol)
 {
     return &link->linkages.items[symbol->linkage];
+}
+
+// The unwinder of arm64e expects a signed pointer.
+static inline Atom *personality_slot(const MachoLink *link, const MachoSymbol *symbol)
+{
+    const Linkage *linkage = symbol_linkage(link, symbol);
+    return link->target.arch == MACHO_ARM64E ? linkage->auth_got : linkage->got;
 }
 
 static inline bool section_is(const MachoSection *section, const char *segment_name, const char *name)
@@ -315,7 +380,7 @@ static inline Atom *section_atom_at(const MachoSection *section, uint64_t offset
 // The atom at an address of the object, and the offset in it. Null if there is none.
 Atom *macho_atom_at(const MachoFile *file, uint64_t address, uint32_t *offset);
 
-// Adds a section of the linker's own, whose `atom_count` atoms are live, empty and the caller's to fill in.
+// Adds a section of the linker's own, whose `atom_count` atoms are roots, empty and the caller's to fill in.
 // It follows the inputs' sections of that name. Worker 0, before macho_gather_outputs(). Relocations that are
 // there before the scan get their stubs and GOT slots like any others.
 MachoSection *macho_add_section(MachoLink *link, const char *segment_name, const char *name, uint32_t flags,
@@ -330,3 +395,7 @@ MachoSymbol *macho_add_local_symbol(MachoLink *link, const char *name, Atom *ato
 
 // Null if there is none.
 MachoOutput *macho_find_output(const MachoLink *link, const char *segment_name, const char *name);
+MachoSegment *macho_find_segment(const MachoLink *link, const char *name);
+
+// The name as messages show it.
+const char *macho_display_name(const MachoLink *link, Arena *arena, const char *name);

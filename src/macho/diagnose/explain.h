@@ -1,0 +1,20 @@
+// Places in objects for messages, and what is added to messages once the link has ended.
+#pragma once
+
+#include "diagnose/report.h"
+#include "macho/link.h"
+
+static inline NameStyle macho_name_style(const MachoLink *link)
+{
+    return (NameStyle){link->options->common->demangle, true};
+}
+
+InputPlace macho_place(Arena *arena, const Atom *atom, uint32_t offset);
+// Where this file defines a global.
+InputPlace macho_place_of_symbol(Arena *arena, const MachoFile *file, const MachoSymbol *symbol);
+
+// Reports an error about a relocation: its target's name, and then `problem`.
+void macho_reloc_error(const MachoLink *link, Worker *worker, const Atom *atom, const MachoReloc *reloc,
+                       const char *problem) COLD;
+
+void macho_explain(MachoLink *link);
