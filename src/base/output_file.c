@@ -6,11 +6,16 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/file.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 // Below this size the extra system calls cost more than reuse saves.
 #define SMALLEST_REUSED_OUTPUT (256 * KIB)
 #define TEMPORARY_NAME_TRIES 1000
+#define ASIDE_SUFFIX ".veld-writing"
+// RENAME_NOREPLACE, which musl does not declare.
+#define REFUSE_TO_REPLACE 1
 
 static bool fail(Worker *worker, const OutputFile *output, const char *action, int error)
 {
@@ -33,51 +38,84 @@ bool release_exclusive(int descriptor)
     return undisturbed;
 }
 
-// The name has the thread's ID: it is vacant for a moment as an old output is reused, and another link in
-// this process must not take it then.
-static bool create_temporary(Worker *worker, OutputFile *output, bool executable)
+// Before Linux 6.10 only root can name a file by its descriptor. /proc takes longer, and may be absent.
+static int link_nameless(const OutputFile *output, const char *path)
+{
+    if (linkat(output->descriptor, "", AT_FDCWD, path, AT_EMPTY_PATH) == 0)
+        return 0;
+    return errno == ENOENT ? linkat(AT_FDCWD, output->temporary_path, AT_FDCWD, path, AT_SYMLINK_FOLLOW) : -1;
+}
+
+// A file with no name goes with the process, however that ends. Trying a name that is taken shows whether it
+// can be given one.
+static bool create_nameless(Worker *worker, OutputFile *output, const char *directory, unsigned mode)
+{
+    output->descriptor = runtime_open(worker, directory, O_RDWR | O_TMPFILE, mode);
+    output->temporary_path = arena_format(&worker->arena, "/proc/self/fd/%d", output->descriptor);
+    output->is_nameless = output->descriptor >= 0 && link_nameless(output, "/") != 0 && errno == EEXIST;
+    return output->is_nameless;
+}
+
+static bool create_temporary(Worker *worker, OutputFile *output, unsigned mode)
 {
     const char *directory = path_directory(&worker->arena, output->path);
+    output->is_zeroed = true;
+    if (create_nameless(worker, output, directory, mode))
+        return true;
     for (unsigned attempt = 0; attempt < TEMPORARY_NAME_TRIES; attempt++) {
         output->temporary_path =
             arena_format(&worker->arena, "%s/.veld-%ld-%u.tmp", directory, (long)gettid(), attempt);
         // A signal that comes during the call is handled as it returns.
         worker->runtime->partial_output = output->temporary_path;
-        output->descriptor =
-            runtime_open(worker, output->temporary_path, O_RDWR | O_CREAT | O_EXCL, executable ? 0777 : 0666);
+        output->descriptor = runtime_open(worker, output->temporary_path, O_RDWR | O_CREAT | O_EXCL, mode);
         if (output->descriptor >= 0)
-            break;
+            return true;
         worker->runtime->partial_output = NULL;
         if (errno != EEXIST)
             break;
     }
-    if (output->descriptor < 0)
-        return fail(worker, output, "create", errno);
-    output->is_zeroed = true;
-    return true;
+    return fail(worker, output, "create", errno);
 }
 
-// Puts the old output in the place of the new, empty file, if no one could tell the difference.
-static bool reuse_old_output(Worker *worker, OutputFile *output)
+static bool is_name_of(const char *path, const struct stat *file)
+{
+    struct stat named;
+    return lstat(path, &named) == 0 && named.st_ino == file->st_ino;
+}
+
+// A link keeps the file that it has set aside locked, so one with no lock was left by a link that was killed.
+static void remove_abandoned(Worker *worker, const char *aside)
+{
+    int descriptor = runtime_open(worker, aside, O_RDONLY | O_NOFOLLOW | O_NONBLOCK, 0);
+    struct stat status;
+    if (descriptor < 0)
+        return;
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0 && fstat(descriptor, &status) == 0 &&
+        is_name_of(aside, &status))
+        unlink(aside);
+    runtime_close(worker, descriptor);
+}
+
+// Writes to the old output instead of the new, empty file, if no one could tell the difference.
+static bool reuse_old_output(Worker *worker, OutputFile *output, const char *aside)
 {
     int old = runtime_open(worker, output->path, O_RDWR | O_NOFOLLOW | O_NONBLOCK, 0);
     struct stat was, fresh;
     if (old < 0 || fstat(old, &was) != 0 || fstat(output->descriptor, &fresh) != 0 ||
         was.st_mode != fresh.st_mode || was.st_uid != fresh.st_uid || was.st_gid != fresh.st_gid ||
-        !hold_exclusive(old, &was))
+        flock(old, LOCK_EX | LOCK_NB) != 0 || !hold_exclusive(old, &was))
         return false;
-    // Some file systems flush a file that is renamed over another, so make room first.
-    unlink(output->temporary_path);
-    bool moved = rename(output->path, output->temporary_path) == 0;
-    bool is_ours = release_exclusive(old) && moved && stat(output->temporary_path, &fresh) == 0 &&
-                   fresh.st_ino == was.st_ino;
-    if (!is_ours) {
-        unlink(output->temporary_path);
-        output->descriptor = -1;
+    runtime_discard_output(worker->runtime);
+    output->descriptor = -1;
+    worker->runtime->partial_output = aside;
+    bool moved = syscall(SYS_renameat2, AT_FDCWD, output->path, AT_FDCWD, aside, REFUSE_TO_REPLACE) == 0;
+    if (!moved)
+        worker->runtime->partial_output = NULL;
+    if (!release_exclusive(old) || !moved || !is_name_of(aside, &was)) {
+        runtime_discard_output(worker->runtime);
         return false;
     }
-    output->descriptor = old;
-    output->is_zeroed = false;
+    *output = (OutputFile){output->path, aside, output->size, old};
     return true;
 }
 
@@ -106,11 +144,14 @@ bool output_open(Worker *worker, OutputFile *output, const char *path, uint64_t 
         return true;
     }
 
-    if (!create_temporary(worker, output, executable))
+    unsigned mode = executable ? 0777 : 0666;
+    const char *aside = arena_format(&worker->arena, "%s" ASIDE_SUFFIX, path);
+    remove_abandoned(worker, aside);
+    if (!create_temporary(worker, output, mode))
         return false;
-    bool is_reused =
-        exists && (uint64_t)status.st_size >= SMALLEST_REUSED_OUTPUT && reuse_old_output(worker, output);
-    if (output->descriptor < 0 && !create_temporary(worker, output, executable))
+    bool is_reused = exists && (uint64_t)status.st_size >= SMALLEST_REUSED_OUTPUT &&
+                     reuse_old_output(worker, output, aside);
+    if (output->descriptor < 0 && !create_temporary(worker, output, mode))
         return false;
     // Freeing a large file's pages takes a while. Holding it open puts that off until the link is over.
     if (exists && !is_reused && (uint64_t)status.st_size >= SMALLEST_REUSED_OUTPUT)
@@ -141,6 +182,20 @@ void output_write(OutputFile *output, uint64_t offset, const void *bytes, size_t
     }
 }
 
+// Some file systems flush a file that is renamed over another, so the old one goes first.
+static int give_name(const OutputFile *output)
+{
+    for (;;) {
+        int error = unlink(output->path) == 0 || errno == ENOENT ? 0 : errno;
+        if ((output->is_nameless ? link_nameless(output, output->path)
+                                 : rename(output->temporary_path, output->path)) == 0)
+            return 0;
+        // Otherwise another link has just taken the name.
+        if (error || errno != EEXIST)
+            return error ? error : errno;
+    }
+}
+
 bool output_commit(Worker *worker, OutputFile *output)
 {
     file_note_use(worker, (FileUse){FILE_WAS_WRITTEN, output->path});
@@ -152,13 +207,15 @@ bool output_commit(Worker *worker, OutputFile *output)
         int error = write_stream(output->descriptor, output->buffer, output->size);
         return !error || fail(worker, output, "write", error);
     }
-    // A program cannot be run while it is open for writing.
-    int error = output->error ? output->error : runtime_close(worker, output->descriptor);
+    if (output->error)
+        return fail(worker, output, "write", output->error);
+    int error = give_name(output);
     if (error)
-        return fail(worker, output, "write", error);
-    unlink(output->path);
-    if (rename(output->temporary_path, output->path) != 0)
-        return fail(worker, output, "replace", errno);
+        return fail(worker, output, "replace", error);
     worker->runtime->partial_output = NULL;
-    return true;
+    // A program cannot be run while it is open for writing.
+    error = runtime_close(worker, output->descriptor);
+    if (error)
+        unlink(output->path);
+    return !error || fail(worker, output, "write", error);
 }

@@ -1,9 +1,10 @@
-// The output file. It is written in blocks, from any thread, under a temporary name, and gets its real
-// name only when whole. So the old output is always either whole or gone, and a program that has it
+// The output file. It is written in blocks, from any thread, and gets its name
+// only when whole. So the old output is always either whole or gone, and a program that has it
 // open or mapped is never harmed.
 //
 // Overwriting cached pages costs half as much as filling new ones, so an old output that nothing else
-// can see is renamed aside and reused. Every byte of it must then be written.
+// can see is renamed to OUTPUT.veld-writing and reused. Every byte of it must then be written. If the
+// process is killed outright, the next link of that output removes the file.
 #pragma once
 
 #include "base/file.h"
@@ -12,8 +13,9 @@ typedef struct {
     const char *path, *temporary_path;
     uint64_t size;
     int descriptor;
-    bool is_zeroed;  // bytes that are not written read as zeros
-    uint8_t *buffer; // the whole contents, for a device, a pipe or an output that stays in memory
+    bool is_nameless; // `temporary_path` is its descriptor in /proc
+    bool is_zeroed;   // bytes that are not written read as zeros
+    uint8_t *buffer;  // the whole contents, for a device, a pipe or an output that stays in memory
     _Atomic int error;
 } OutputFile;
 

@@ -2,7 +2,8 @@
 
 usage: system_calls.py COMMAND...
 The command must write only into the folder `out`. Each faulty run must give the files of a clean run, or else
-fail with a message and leave nothing new: no temporary file, and no output but the old one.
+fail with a message and leave nothing new: no temporary file, and no output but the old one. SIGKILL may also
+leave the old output under the name that it has while it is rewritten, which the next link must remove.
 """
 
 import re
@@ -16,6 +17,8 @@ OUT, BEFORE = Path("out"), Path("before")
 ERRORS = {"mmap": "ENOMEM", "clone3": "EAGAIN", "openat": "EMFILE", "pwrite64": "ENOSPC", "write": "ENOSPC"}
 # These cannot fail, or their failure would only be the C library's concern.
 INFALLIBLE = {"exit_group", "gettid", "getpid", "geteuid", "brk", "futex", "getrandom"}
+CHANGING_FILES = {"ftruncate", "pwrite64", "unlink", "rename", "renameat2", "link", "linkat", "utimensat"}
+SET_ASIDE = (".veld-writing", ".veld-patching")
 # Reports are written in place, and state is a cache that checks itself.
 SIDE_FILES = re.compile(r".*\.(veld|veld-image|map|d)")
 
@@ -56,17 +59,23 @@ def main():
     faults += [
         (*call, "signal=INT") for call in calls if call[0] not in ("exit_group", "rt_sigaction", "mmap")
     ]
+    faults += [(*call, "signal=KILL") for call in calls if call[0] in CHANGING_FILES]
     refused = 0
     for name, number, fault in faults:
         result = run(command, "-e", f"trace={name}", "-e", f"inject={name}:{fault}:when={number}")
         left = contents(OUT)
+        if fault == "signal=KILL":
+            left = {file: data for file, data in left.items() if not file.endswith(SET_ASIDE)}
+            subprocess.run(command, check=True, capture_output=True)
+            if contents(OUT).keys() != new.keys():
+                sys.exit(f"the link after SIGKILL at {name} {number} left {list(contents(OUT))}")
         if result.returncode == 0:
             is_right = left == new
         else:
             refused += 1
             explained = result.returncode == 1 and "error" in result.stderr
             # A file that is whole may have got its name before another failed, or before the signal.
-            is_right = (explained or fault == "signal=INT") and all(
+            is_right = (explained or fault.startswith("signal")) and all(
                 data in (old.get(file), new.get(file)) for file, data in left.items()
             )
         if not is_right:
