@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #define PLUGIN_NAME "LLVMgold.so"
+// The name without a version comes only with the headers.
+#define LTO_LIBRARY_NAMES "libLTO.so*"
 // The compiler is the parent, or the grandparent of a linker that has forked.
 #define ANCESTORS_TO_TRY 2
 
@@ -31,44 +33,71 @@ static long parent_of(Arena *arena, long process)
     return name_end && strlen(name_end) > strlen(") S ") ? strtol(name_end + strlen(") S "), NULL, 10) : 0;
 }
 
-static const char *plugin_of_compiler(Arena *arena)
+// The match with the highest version in its path, or null.
+static const char *newest_match(Arena *arena, const char *pattern)
 {
-    long process = getppid();
-    for (int i = 0; process && i < ANCESTORS_TO_TRY; i++, process = parent_of(arena, process)) {
-        char program[PATH_MAX];
-        if (!realpath(arena_format(arena, "/proc/%ld/exe", process), program) ||
-            !starts_with(path_base_name(program), "clang"))
-            continue;
-        const char *path = path_join(arena, path_directory(arena, program), "../lib/" PLUGIN_NAME);
-        if (file_exists(path))
-            return path;
-    }
-    return NULL;
+    char newest[PATH_MAX] = "";
+    glob_t found;
+    if (glob(pattern, 0, NULL, &found) != 0)
+        return NULL;
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        if (strverscmp(found.gl_pathv[i], newest) > 0)
+            snprintf(newest, sizeof newest, "%s", found.gl_pathv[i]);
+    globfree(&found);
+    return arena_text(arena, newest, strlen(newest));
 }
 
-// Each release of LLVM reads the bitcode of earlier ones.
-static const char *newest_installed_plugin(Arena *arena)
+// `name` is a pattern, and `folder` is not.
+static const char *library_in(Arena *arena, const char *folder, const char *name)
 {
-    static const char *const patterns[] = {"/usr/lib/llvm*/lib/" PLUGIN_NAME,
-                                           "/usr/lib/llvm/*/lib*/" PLUGIN_NAME, "/usr/lib*/" PLUGIN_NAME,
-                                           "/usr/local/lib*/" PLUGIN_NAME};
-    char newest[PATH_MAX] = "";
-    for (size_t i = 0; !newest[0] && i < COUNT_OF(patterns); i++) {
-        glob_t found;
-        if (glob(patterns[i], 0, NULL, &found) != 0)
-            continue;
-        for (size_t j = 0; j < found.gl_pathc; j++)
-            if (strverscmp(found.gl_pathv[j], newest) > 0)
-                snprintf(newest, sizeof newest, "%s", found.gl_pathv[j]);
-        globfree(&found);
+    TextBuffer pattern = {0};
+    for (const char *letter = folder; *letter; letter++)
+        text_format(arena, &pattern, "%s%c", strchr("\\*?[", *letter) ? "\\" : "", *letter);
+    text_format(arena, &pattern, "/%s", name);
+    return newest_match(arena, pattern.items);
+}
+
+static const char *library_of_clang(Arena *arena, const char *path, const char *name)
+{
+    char program[PATH_MAX];
+    if (!realpath(path, program) || !starts_with(path_base_name(program), "clang"))
+        return NULL;
+    return library_in(arena, path_join(arena, path_directory(arena, program), "../lib"), name);
+}
+
+// `folders` is a value of PATH, or null.
+static const char *find_library(Arena *arena, const char *name, const char *folders)
+{
+    static const char *const installed[] = {"/usr/lib/llvm*/lib", "/usr/lib/llvm/*/lib*", "/usr/lib*",
+                                            "/usr/local/lib*"};
+    const char *found = NULL;
+    long process = getppid();
+    for (int i = 0; !found && process && i < ANCESTORS_TO_TRY; i++, process = parent_of(arena, process))
+        found = library_of_clang(arena, arena_format(arena, "/proc/%ld/exe", process), name);
+    while (!found && folders && *(folders += strspn(folders, ":"))) {
+        int size = (int)strcspn(folders, ":");
+        found = library_of_clang(arena, arena_format(arena, "%.*s/clang", size, folders), name);
+        folders += size;
     }
-    return newest[0] ? arena_text(arena, newest, strlen(newest)) : NULL;
+    // Each release of LLVM reads the bitcode of earlier ones.
+    for (size_t i = 0; !found && i < COUNT_OF(installed); i++)
+        found = newest_match(arena, path_join(arena, installed[i], name));
+    return found;
 }
 
 const char *llvm_find_plugin(Arena *arena)
 {
-    const char *path = plugin_of_compiler(arena);
-    return path ? path : newest_installed_plugin(arena);
+    return find_library(arena, PLUGIN_NAME, NULL);
+}
+
+const char *llvm_find_lto_library(Arena *arena, const char *program_path)
+{
+    return find_library(arena, LTO_LIBRARY_NAMES, program_path);
+}
+
+const char *llvm_lto_library_in(Arena *arena, const char *folder)
+{
+    return library_in(arena, folder, LTO_LIBRARY_NAMES);
 }
 
 // Any option that is not here only loses its dashes. Those of the plugin's that keep one go on to LLVM

@@ -40,16 +40,22 @@ static void *run_call(void *argument)
     return NULL;
 }
 
+static int start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, PLUGIN_STACK_SIZE);
+    int error = pthread_create(thread, &attributes, run, argument);
+    pthread_attr_destroy(&attributes);
+    return error;
+}
+
 // Returns 0, or the errno value for a thread that could not be started.
 static int call_on_thread(Plugin *plugin, PluginStatus (*call)(Plugin *plugin))
 {
     plugin->call = call;
     pthread_t thread;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, PLUGIN_STACK_SIZE);
-    int error = pthread_create(&thread, &attributes, run_call, plugin);
-    pthread_attr_destroy(&attributes);
+    int error = start_thread(&thread, run_call, plugin);
     if (error)
         return error;
     while (sem_wait(&plugin->call_ended) != 0)
@@ -261,4 +267,34 @@ void plugin_close(Plugin **opened)
         process_plugin.plugin = NULL;
     }
     pthread_mutex_unlock(&process_plugin.turn);
+}
+
+typedef struct {
+    Worker *worker;
+    bool (*body)(Worker *worker, void *context);
+    void *context;
+    bool result;
+} Turn;
+
+static void *run_turn(void *argument)
+{
+    Turn *turn = argument;
+    turn->result = runtime_guard(turn->worker, turn->body, turn->context);
+    return NULL;
+}
+
+bool plugin_run_in_turn(Worker *worker, bool (*body)(Worker *worker, void *context), void *context)
+{
+    Turn turn = {worker, body, context};
+    pthread_t thread;
+    pthread_mutex_lock(&process_plugin.turn);
+    int error = start_thread(&thread, run_turn, &turn);
+    if (!error)
+        pthread_join(thread, NULL);
+    pthread_mutex_unlock(&process_plugin.turn);
+    if (worker->runtime->out_of_memory)
+        arena_out_of_memory(&worker->arena);
+    if (error)
+        diag_error(worker, 0, "cannot start a thread for LTO: %s", describe_errno(&worker->arena, error));
+    return turn.result;
 }

@@ -48,6 +48,10 @@ bool plugin_compile(Worker *worker, Plugin *plugin, PluginProducts *products);
 // Lets the plugin remove its temporary files. Does nothing if `*opened` is null, and leaves it so.
 void plugin_close(Plugin **opened);
 
+// For libLTO, which has globals too: runs `body` while no other link is in a compiler, on a stack that is
+// deep enough for an optimiser. Any worker.
+bool plugin_run_in_turn(Worker *worker, bool (*body)(Worker *worker, void *context), void *context);
+
 // For an exit handler, in a process with one link: whether it can be the plugin that called exit(), and if
 // so, reporting what it has said.
 bool plugin_is_running(void);

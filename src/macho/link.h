@@ -280,6 +280,7 @@ struct MachoLink {
 
     // Each belongs to one part of the linker.
     struct MachoResolver *resolver;
+    struct MachoLto *lto;
     struct MachoTables *tables;
     struct MachoBoundaries *boundaries;
     struct MachoImage *image;

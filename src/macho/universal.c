@@ -26,7 +26,8 @@ static unsigned suitability(uint32_t cpu_type, uint32_t cpu_subtype, MachoArch a
     return found == MACHO_X86_64 && (cpu_subtype & ~CPU_SUBTYPE_MASK) == CPU_SUBTYPE_X86_64_H ? 1 : 2;
 }
 
-SliceOutcome universal_select(Worker *worker, MappedFile *file, MachoArch arch, uint64_t order)
+SliceOutcome universal_select(Worker *worker, const DarwinOptions *options, MappedFile *file, MachoArch arch,
+                              uint64_t order)
 {
     if (!is_universal(file->bytes))
         return SLICE_FOUND;
@@ -47,8 +48,9 @@ SliceOutcome universal_select(Worker *worker, MappedFile *file, MachoArch arch, 
         }
     }
     if (!best) {
-        diag_warning(worker, order, "ignoring %s: it is a universal file with no slice for %s", file->path,
-                     arch ? macho_arch_name(arch) : "x86_64, arm64 or arm64e");
+        darwin_leave_out(worker, options, order, file->path,
+                         arena_format(&worker->arena, "it is a universal file with no slice for %s",
+                                      arch ? macho_arch_name(arch) : "x86_64, arm64 or arm64e"));
         return SLICE_ABSENT;
     }
     file->bytes = chosen;

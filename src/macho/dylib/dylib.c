@@ -72,8 +72,9 @@ static void read_file(void *context, Worker *worker, uint32_t index)
     if (!is_read)
         return;
     if (library->dylib.is_skipped) {
-        diag_warning(worker, library->order, "ignoring %s: it is not built for %s", library->file.path,
-                     macho_arch_name(set->target.arch));
+        darwin_leave_out(
+            worker, set->options, library->order, library->file.path,
+            arena_format(&worker->arena, "it is not built for %s", macho_arch_name(set->target.arch)));
         library->dylib.install_name = library->file.path;
     }
     apply_directives(worker, &set->target, library);
@@ -113,7 +114,7 @@ static Library *find_reexported(DylibSet *set, const Library *parent, const char
                    path ? arena_format(set->arena, ": %s: %s", path, describe_errno(set->arena, error)) : "");
         return NULL;
     }
-    if (universal_select(set->worker, &file, set->target.arch, parent->order) != SLICE_FOUND)
+    if (universal_select(set->worker, set->options, &file, set->target.arch, parent->order) != SLICE_FOUND)
         return NULL;
     if (is_dylib_input(file.bytes))
         return library_for_file(set, &file, parent->order);

@@ -88,7 +88,8 @@ static void classify_input(void *context, Worker *worker, uint32_t index)
     MachoInput *input = batch->link->inputs->list.items[batch->first + index];
     uint64_t order = DIAG_ORDER(batch->first + index, 0);
     const char *path = input->file.path;
-    if (universal_select(worker, &input->file, batch->link->target.arch, order) != SLICE_FOUND)
+    if (universal_select(worker, batch->link->options, &input->file, batch->link->target.arch, order) !=
+        SLICE_FOUND)
         return;
     Bytes bytes = input->file.bytes;
     if (is_archive(bytes)) {

@@ -293,13 +293,11 @@ static bool read_command(Worker *worker, MachoFile *file, const LoadCommand *com
     }
 }
 
-static bool refuse_format(Worker *worker, MachoFile *file)
+static bool refuse_format(Worker *worker, const MachoFile *file)
 {
     Bytes bytes = file->bytes;
     uint32_t magic = bytes.size >= 4 ? load_le32(bytes.data) : 0;
-    file->is_bitcode = bytes_start_with(bytes, "BC\xc0\xde") || bytes_start_with(bytes, "\xde\xc0\x17\x0b");
-    const char *cause = file->is_bitcode                     ? "LLVM bitcode is unsupported in a Mach-O link"
-                        : !bytes.size                        ? "the file is empty"
+    const char *cause = !bytes.size                          ? "the file is empty"
                         : magic == MH_MAGIC                  ? "32-bit Mach-O is unsupported"
                         : bytes_start_with(bytes, "\177ELF") ? "an ELF file cannot be part of a Mach-O link"
                         : magic != MH_MAGIC_64 ? "not a Mach-O object file, archive or dynamic library"
@@ -308,18 +306,22 @@ static bool refuse_format(Worker *worker, MachoFile *file)
     return diag_error(worker, DIAG_ORDER(file->number, 0), "%s: %s", file->name, cause);
 }
 
-// As ld64 does, a file for another processor is left out with a warning.
+bool macho_leave_out(const MachoLink *link, Worker *worker, const MachoFile *file, MachoArch arch)
+{
+    darwin_leave_out(worker, link->options, DIAG_ORDER(file->number, 0), file->name,
+                     arena_format(&worker->arena, "it is for %s, and the link is for %s",
+                                  arch ? macho_arch_name(arch) : "another processor",
+                                  macho_arch_name(link->target.arch)));
+    return false;
+}
+
 static bool check_target(const MachoLink *link, Worker *worker, const MachoFile *file)
 {
-    uint64_t order = DIAG_ORDER(file->number, 0);
     ObjectTarget target = read_target(file->bytes, link->target.platform);
-    if (target.arch == link->target.arch)
-        return apple_check_object(worker, &link->target, file->name, target.platform, target.min_version,
-                                  order);
-    diag_warning(worker, order, "ignoring %s: it is for %s, and the link is for %s", file->name,
-                 target.arch ? macho_arch_name(target.arch) : "another processor",
-                 macho_arch_name(link->target.arch));
-    return false;
+    if (target.arch != link->target.arch)
+        return macho_leave_out(link, worker, file, target.arch);
+    return apple_check_object(worker, &link->target, file->name, target.platform, target.min_version,
+                              DIAG_ORDER(file->number, 0));
 }
 
 bool macho_read_object(const MachoLink *link, Worker *worker, MachoFile *file)

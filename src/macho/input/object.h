@@ -18,6 +18,8 @@ bool macho_peek_data_definition(Bytes bytes, const char *name);
 // Reads and checks the sections and symbols. False if the file cannot join the link, which is reported.
 bool macho_read_object(const MachoLink *link, Worker *worker, MachoFile *file);
 
+// Reports that the file is for another processor, and returns false.
+bool macho_leave_out(const MachoLink *link, Worker *worker, const MachoFile *file, MachoArch arch) COLD;
 bool macho_damaged(Worker *worker, const MachoFile *file, const char *cause) COLD;
 
 static inline const char *nlist_name(const MachoFile *file, const Nlist *entry)

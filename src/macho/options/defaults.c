@@ -1,4 +1,5 @@
 // What ld64 does for each target when no option says otherwise.
+#include "base/diag.h"
 #include "macho/options/options.h"
 
 static bool is_simulator(ApplePlatform platform)
@@ -60,4 +61,13 @@ bool darwin_uses_relative_method_lists(const DarwinOptions *options, const Apple
 {
     return decide(options, options->relative_method_lists,
                   apple_target_is_at_least(target, APPLE_VERSION(11, 0), APPLE_VERSION(14, 0)));
+}
+
+void darwin_leave_out(Worker *worker, const DarwinOptions *options, uint64_t order, const char *name,
+                      const char *cause)
+{
+    if (options->arch_errors_fatal)
+        diag_error(worker, order, "%s: %s", name, cause);
+    else
+        diag_warning(worker, order, "ignoring %s: %s", name, cause);
 }

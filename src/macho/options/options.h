@@ -88,6 +88,7 @@ typedef struct {
     TextList library_paths, framework_paths, system_roots;
     TextList dylib_files; // INSTALL_NAME:PATH
     bool all_load, load_objc, ignore_auto_link, search_dylibs_first, no_default_paths, no_implicit_dylibs;
+    bool arch_errors_fatal;
 
     // The output.
     DarwinOutputKind kind;
@@ -156,3 +157,7 @@ bool darwin_uses_signature(const DarwinOptions *options, const AppleTarget *targ
 bool darwin_uses_data_const(const DarwinOptions *options, const AppleTarget *target);
 bool darwin_uses_init_offsets(const DarwinOptions *options, const AppleTarget *target);
 bool darwin_uses_relative_method_lists(const DarwinOptions *options, const AppleTarget *target);
+
+// A file for another processor is left out with a warning, or refused under -arch_errors_fatal.
+void darwin_leave_out(Worker *worker, const DarwinOptions *options, uint64_t order, const char *name,
+                      const char *cause) COLD;

@@ -5,6 +5,7 @@
 #include "macho/name_sort.h"
 #include "macho/resolve/resolve.h"
 #include "macho/resolve/resolver.h"
+#include "macho/unwind/unwind.h"
 
 #define LOOK_AHEAD 8
 
@@ -183,7 +184,9 @@ static void finish_file(void *context, Worker *worker, uint32_t index)
             __builtin_prefetch(file->symbols[file->losers.items[i + LOOK_AHEAD]]);
         discard_loser(file, file->losers.items[i]);
     }
-    macho_read_relocs(link, worker, file, &link->resolver->workers[worker->index].scratch);
+    Scratch *scratch = &link->resolver->workers[worker->index].scratch;
+    macho_read_relocs(link, worker, file, scratch);
+    unwind_read(link, worker, file, scratch);
 }
 
 // The largest size and alignment count. The symbol belongs to the first file that has it.

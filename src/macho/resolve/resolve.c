@@ -8,6 +8,7 @@
 #include "base/sort.h"
 #include "macho/input/members.h"
 #include "macho/input/object.h"
+#include "macho/lto/lto.h"
 #include "macho/resolve/resolver.h"
 
 // A guess at how many bytes of an object bring one new name.
@@ -60,7 +61,8 @@ static bool load_file(void *context, Worker *worker, uint32_t index)
     const Round *round = context;
     MachoLink *link = round->link;
     MachoFile *file = round->files[index];
-    if (!file->is_loaded && !macho_read_object(link, worker, file))
+    if (!file->is_loaded && !(is_bitcode(file->bytes) ? macho_read_bitcode(link, worker, file)
+                                                      : macho_read_object(link, worker, file)))
         return true;
     file->is_loaded = true;
     if (!interner_reserve(&link->names, file->symbol_count))
@@ -143,6 +145,12 @@ static uint32_t offer_dylib(MachoLink *link, Worker *worker, const Dylib *dylib,
     return added;
 }
 
+static bool has_objc(MachoLink *link, Worker *worker, MachoFile *file)
+{
+    return is_bitcode(file->bytes) ? macho_peek_bitcode_objc(link, worker, file)
+                                   : macho_peek_objc(file->bytes);
+}
+
 static bool offer_input(void *context, Worker *worker, uint32_t index)
 {
     const Round *round = context;
@@ -160,7 +168,7 @@ static bool offer_input(void *context, Worker *worker, uint32_t index)
         diag_error(worker, DIAG_ORDER(input->first_number, 0),
                    "%s: the archive has no index\n>>> hint: run ranlib on it", input->file.path);
     for (uint32_t i = 0; i < input->file_count; i++)
-        if (is_whole || (link->options->load_objc && macho_peek_objc(input->files[i].bytes)))
+        if (is_whole || (link->options->load_objc && has_objc(link, worker, &input->files[i])))
             want_file(link, worker, &input->files[i]);
     return true;
 }
@@ -354,6 +362,10 @@ bool macho_resolve(MachoLink *link)
     link->resolver = NEW(link->arena, MachoResolver);
     link->resolver->workers = NEW_ARRAY(link->arena, ResolverWorker, runtime->worker_count);
     interner_init(link->worker, &link->names, sizeof(MachoSymbol));
+    // After LTO, the files of the first time stay in the link.
+    VEC_EACH (file, &link->files)
+        VEC_PUSH(link->arena, &link->resolver->workers->wanted, *file);
+    link->files.count = 0;
     request_named_symbols(link);
     bool follows_options = !link->options->ignore_auto_link && link->options->kind != DARWIN_OBJECT;
     NameMap seen_options = {0};

@@ -166,3 +166,12 @@ UnwindInfo unwind_info_build(Arena *arena, MachoArch arch, UnwindEntry *entries,
     put_words(out, builder.words.items, builder.words.count);
     return (UnwindInfo){bytes, size, bytes + personalities};
 }
+
+uint32_t unwind_info_largest_size(uint32_t count)
+{
+    // A page ends when it is full, when it has no numbers left for encodings, or when offsets overflow.
+    uint32_t pages =
+        (uint32_t)min_u64(count, count / (MOST_ENCODINGS - MOST_SHARED) + (1 << (32 - OFFSET_BITS)) + 1);
+    return HEADER_SIZE + 4 * ((uint32_t)min_u64(count, MOST_SHARED) + MOST_PERSONALITIES) + INDEX_ENTRY_SIZE +
+           pages * (INDEX_ENTRY_SIZE + PAGE_HEADER_SIZE) + count * (4 + 4 + LSDA_ENTRY_SIZE);
+}

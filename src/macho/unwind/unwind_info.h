@@ -30,3 +30,5 @@ typedef struct {
 // The entries are by rising start, and each reaches to the next, or to `end`. They are overwritten.
 UnwindInfo unwind_info_build(Arena *arena, MachoArch arch, UnwindEntry *entries, uint32_t count, uint32_t end,
                              uint32_t personality_count);
+// A bound on the size for that many entries, whatever they hold.
+uint32_t unwind_info_largest_size(uint32_t count);
