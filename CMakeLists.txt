@@ -84,7 +84,6 @@ add_custom_command(TARGET veld POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E make_directory libexec/veld
   COMMAND ${CMAKE_COMMAND} -E create_symlink veld ld.veld
   COMMAND ${CMAKE_COMMAND} -E create_symlink veld ld64.veld
-  COMMAND ${CMAKE_COMMAND} -E create_symlink veld ld64.veld
   COMMAND ${CMAKE_COMMAND} -E create_symlink ../../ld.veld libexec/veld/ld
   WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
 

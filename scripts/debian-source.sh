@@ -9,12 +9,16 @@ apt_for_sources() {
         -o APT::Sandbox::User="$(id -un)" "$@"
 }
 
+debian_mirror() {
+    # shellcheck disable=SC2016 # The $(...) is apt's own syntax.
+    apt-get indextargets --format '$(REPO_URI)' 'Release: bookworm' 'Origin: Debian' | sed -n 1p | grep . ||
+        die "apt knows no mirror of Debian 12; run 'apt-get update' first"
+}
+
 prepare_apt() {
     [[ -e $work/apt/ready ]] && return
     local mirror kind
-    # shellcheck disable=SC2016 # The $(...) is apt's own syntax.
-    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Release: bookworm' 'Origin: Debian' | sed -n 1p)
-    [[ $mirror ]] || die "apt knows no mirror of Debian 12; run 'apt-get update' first"
+    mirror=$(debian_mirror)
     mkdir -p "$work"/apt/{none,lists/partial,cache/archives/partial}
     for kind in deb-src ${release:+deb}; do
         echo "$kind [arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror ${release:-bookworm} main"

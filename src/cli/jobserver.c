@@ -73,7 +73,8 @@ uint32_t jobserver_take(Jobserver *jobserver, uint32_t wanted)
     if (jobserver->descriptor < 0)
         return wanted;
     ssize_t got = read(jobserver->descriptor, jobserver->tokens, min_u64(wanted, sizeof jobserver->tokens));
-    return jobserver->count = got > 0 ? (uint32_t)got : 0;
+    jobserver->count = got > 0 ? (uint32_t)got : 0;
+    return jobserver->count;
 }
 
 void jobserver_give_back(Jobserver *jobserver)

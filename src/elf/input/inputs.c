@@ -241,9 +241,12 @@ static bool add_script_input(Finder *finder, const char *script_path, const Scri
 static bool add_script(Finder *finder, OpenedPath *path, InputState state)
 {
     Link *link = finder->link;
-    if (finder->depth == MAX_SCRIPT_DEPTH || ++finder->parses > MAX_SCRIPT_PARSES)
-        return diag_error(link->worker, 0, "%s: scripts name each other too deeply or too often",
-                          path->file.path);
+    if (finder->depth == MAX_SCRIPT_DEPTH)
+        return diag_error(link->worker, 0, "%s: scripts name each other more than %d levels deep",
+                          path->file.path, MAX_SCRIPT_DEPTH);
+    if (++finder->parses > MAX_SCRIPT_PARSES)
+        return diag_error(link->worker, 0, "%s: scripts are named more than %d times in all", path->file.path,
+                          MAX_SCRIPT_PARSES);
     path->is_text = true;
     ScriptParse parse = {0};
     if (!script_parse(link->worker, link->script, path->file.path, path->file.bytes,

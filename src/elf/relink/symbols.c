@@ -159,7 +159,8 @@ static void bind_subject(Relink *relink, Subject *subject)
     subject->dynamic = symbol->dynamic;
     subject->listed = symbol->listed;
     if (!subject->is_local) {
-        uint32_t flags = subject->binding->flags = other_symbol_flags(relink, subject, symbol);
+        uint32_t flags = other_symbol_flags(relink, subject, symbol);
+        subject->binding->flags = flags;
         subject->binding->address = subject->address = flags & IS_DEFINED ? symbol->address : 0;
     }
     if (is_exported_bound(symbol) || (is_reached_from_outside(symbol, subject) &&
