@@ -388,13 +388,14 @@ typedef struct veld_file {
     size_t symbol_count;
     const veld_relocation *const *relocations;
     size_t relocation_count;
-    // Of an archive. One that veld cannot parse has only its name, bytes and format.
+    // Of an archive, or the slices of a universal file, which counts as one. A member that veld cannot parse
+    // has only its name, bytes and format.
     const struct veld_file *const *members;
     size_t member_count;
     const veld_state *state; // null unless it is one
 } veld_file;
 
-// Parses an ELF file of any architecture, an archive, or a state that this version of veld wrote. `input` is
+// Parses an object, program or library, an archive, or a state that this version of veld wrote. `input` is
 // a VELD_INPUT_FILE; if it is in memory, its bytes must outlive the result. `*file` belongs to the result,
 // and is null unless it succeeds.
 VELD_API veld_status veld_read(const veld_input *input, const veld_file **file, veld_result **result);

@@ -166,7 +166,8 @@ static void read_subject(const Request *request, uint32_t index, Subject *subjec
 static void remark_on_inputs(Printer *printer, const Subject *subject)
 {
     if (!subject->sizes.knows_inputs && subject->file->kind != VELD_FILE_OBJECT)
-        print_remark(printer, arena_format(printer->arena, "(for sizes by input file, link with -Map=%s.map)",
+        print_remark(printer, arena_format(printer->arena, "(for sizes by input file, link with %s%s.map)",
+                                           subject->file->format == VELD_FORMAT_MACHO ? "-map " : "-Map=",
                                            subject->file->name));
 }
 

@@ -56,6 +56,40 @@ static const char *read_entry(MapReader *reader, const char *name, bool is_outpu
     return NULL;
 }
 
+// ld64's form has lines "[NUMBER] FILE", then "ADDRESS SIZE SEGMENT SECTION", then "ADDRESS SIZE [NUMBER]
+// NAME" by rising address.
+static const char *read_ld64_map(MapReader *reader, char *text, const veld_file *file)
+{
+    TextList inputs = {0};
+    size_t section = 0;
+    while (text) {
+        char *line = strsep(&text, "\r\n");
+        uint64_t address, size;
+        if (line[0] == '[' && strstr(line, "] "))
+            VEC_PUSH(reader->arena, &inputs, strstr(line, "] ") + 2);
+        if (!take_number(&line, &address) || !take_number(&line, &size))
+            continue;
+        line += strspn(line, " \t");
+        if (line[0] != '[') {
+            const char *segment = strsep(&line, " \t");
+            const char *fault = start_section(
+                reader, arena_format(reader->arena, "%s,%s", segment, line ? line : ""), address, size);
+            if (fault)
+                return fault;
+            continue;
+        }
+        while (section < file->section_count &&
+               address >= file->sections[section]->address + file->sections[section]->size)
+            section++;
+        uint64_t number = strtoull(line + 1, NULL, 10);
+        if (section < file->section_count && size && number < inputs.count)
+            VEC_PUSH(reader->arena, reader->origins,
+                     (Origin){file->sections[section], address - file->sections[section]->address, size,
+                              inputs.items[number]});
+    }
+    return reader->matched ? NULL : "it is not a link map in ld64's form";
+}
+
 const char *origins_from_map(Arena *arena, Bytes map, const veld_file *file, OriginList *origins)
 {
     MapReader reader = {arena, .origins = origins};
@@ -63,6 +97,8 @@ const char *origins_from_map(Arena *arena, Bytes map, const veld_file *file, Ori
         const char *key = section_key(arena, file->sections[i]->name, file->sections[i]->address);
         *name_map_at(arena, &reader.sections, key, strlen(key)) = (void *)file->sections[i];
     }
+    if (file->format == VELD_FORMAT_MACHO)
+        return read_ld64_map(&reader, arena_text(arena, map.data, map.size), file);
     char *text = strstr(arena_text(arena, map.data, map.size), "Linker script and memory map");
     if (!text)
         return "it is not a link map in GNU ld's form";

@@ -14,7 +14,8 @@ typedef struct {
 
 typedef VEC(Origin) OriginList;
 
-// Reads a map in GNU ld's form, which is veld's. Returns null, or why it cannot be that of this file.
+// Reads a map in GNU ld's form or, for Mach-O, in ld64's. Returns null, or why it cannot be that of this
+// file.
 const char *origins_from_map(Arena *arena, Bytes map, const veld_file *file, OriginList *origins);
 
 // Empty unless the state describes the file as it is now.

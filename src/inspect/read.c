@@ -5,6 +5,8 @@
 #include "elf/input/elf_file.h"
 #include "elf/read/read.h"
 #include "elf/read/state.h"
+#include "macho/read/read.h"
+#include "macho/universal.h"
 
 #define COFF_HEADER_SIZE 20
 
@@ -87,6 +89,8 @@ static bool read_members(Worker *worker, const MappedFile *mapped, ReadDepth dep
         if (starts_with(member.name, "__.SYMDEF"))
             continue;
         veld_file *inner = new_file(worker, member.name, member.bytes);
+        if (inner->format == VELD_FORMAT_MACHO && !macho_read_file(worker, mapped->path, depth, inner))
+            return false;
         if (inner->format == VELD_FORMAT_ELF && !elf_read_file(worker, mapped->path, depth, inner))
             return false;
         VEC_PUSH(&worker->arena, &members, inner);
@@ -94,6 +98,28 @@ static bool read_members(Worker *worker, const MappedFile *mapped, ReadDepth dep
     file->kind = VELD_FILE_ARCHIVE;
     file->members = members.items;
     file->member_count = members.count;
+    return true;
+}
+
+static bool read_slices(Worker *worker, ReadDepth depth, veld_file *file)
+{
+    veld_file *slices;
+    uint32_t count;
+    if (!macho_read_slices(worker, file, &slices, &count))
+        return false;
+    const veld_file **members = NEW_ARRAY(&worker->arena, const veld_file *, count);
+    for (uint32_t i = 0; i < count; i++) {
+        veld_file *slice = &slices[i];
+        MappedFile mapped = {file->name, {slice->data, slice->size}};
+        slice->format = detect_format(mapped.bytes);
+        if ((slice->format == VELD_FORMAT_MACHO && !macho_read_file(worker, file->name, depth, slice)) ||
+            (slice->format == VELD_FORMAT_ARCHIVE && !read_members(worker, &mapped, depth, slice)))
+            return false;
+        members[i] = slice;
+    }
+    file->kind = VELD_FILE_ARCHIVE;
+    file->members = members;
+    file->member_count = count;
     return true;
 }
 
@@ -107,8 +133,6 @@ static const char *why_unreadable(veld_format format)
     case VELD_FORMAT_COFF:
     case VELD_FORMAT_PE:
         return "unsupported format: PE and COFF files cannot be read";
-    case VELD_FORMAT_MACHO:
-        return "unsupported format: Mach-O files cannot be read";
     default:
         return "unknown file type: not an ELF file or an archive";
     }
@@ -128,6 +152,10 @@ const veld_file *read_file(Worker *worker, const MappedFile *file, ReadDepth dep
         return elf_read_file(worker, NULL, depth, parsed) ? parsed : NULL;
     case VELD_FORMAT_ARCHIVE:
         return read_members(worker, file, depth, parsed) ? parsed : NULL;
+    case VELD_FORMAT_MACHO:
+        if (is_universal(file->bytes))
+            return read_slices(worker, depth, parsed) ? parsed : NULL;
+        return macho_read_file(worker, NULL, depth, parsed) ? parsed : NULL;
     case VELD_FORMAT_STATE:
         return read_state(worker, parsed) ? parsed : NULL;
     default:

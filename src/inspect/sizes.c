@@ -57,9 +57,11 @@ static uint64_t thread_local_base(const veld_file *file)
 static OriginList symbol_places(Arena *arena, const veld_file *file)
 {
     OriginList places = {0};
-    bool is_linked = file->kind != VELD_FILE_OBJECT;
+    // In Mach-O every value is an address.
+    bool is_macho = file->format == VELD_FORMAT_MACHO;
+    bool is_linked = file->kind != VELD_FILE_OBJECT || is_macho;
     bool marks_thumb = file->architecture && starts_with(file->architecture, "arm");
-    uint64_t tls_base = thread_local_base(file);
+    uint64_t tls_base = is_macho ? 0 : thread_local_base(file);
     for (uint32_t pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < file->symbol_count; i++) {
             const veld_symbol *symbol = file->symbols[i];
@@ -104,19 +106,28 @@ static void measure_sections(Arena *arena, Sizes *sizes, const veld_file *file, 
     add_overhead(arena, sizes, input, file->size, counted);
 }
 
+// The slices of a universal file may be archives themselves.
+static void measure_members(Arena *arena, Sizes *sizes, const veld_file *file)
+{
+    uint64_t counted = 0;
+    for (size_t i = 0; i < file->member_count; i++) {
+        const veld_file *member = file->members[i];
+        if (member->kind == VELD_FILE_ARCHIVE)
+            measure_members(arena, sizes, member);
+        else
+            measure_sections(arena, sizes, member, member->name, (OriginList){0});
+        counted += member->size;
+    }
+    add_overhead(arena, sizes, NULL, file->size, counted);
+}
+
 Sizes measure_file(Arena *arena, const veld_file *file, OriginList origins)
 {
     Sizes sizes = {file->name, .knows_inputs = origins.count || file->kind == VELD_FILE_ARCHIVE};
-    if (file->kind != VELD_FILE_ARCHIVE) {
+    if (file->kind == VELD_FILE_ARCHIVE)
+        measure_members(arena, &sizes, file);
+    else
         measure_sections(arena, &sizes, file, NULL, origins);
-        return sizes;
-    }
-    uint64_t counted = 0;
-    for (size_t i = 0; i < file->member_count; i++) {
-        measure_sections(arena, &sizes, file->members[i], file->members[i]->name, (OriginList){0});
-        counted += file->members[i]->size;
-    }
-    add_overhead(arena, &sizes, NULL, file->size, counted);
     return sizes;
 }
 
