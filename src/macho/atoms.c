@@ -34,6 +34,22 @@ MachoSection *macho_add_section(MachoLink *link, const char *segment_name, const
     return section;
 }
 
+MachoSectionList macho_list_sections(const MachoLink *link)
+{
+    MachoSectionList sections = {0};
+    size_t most = link->internal_sections.count;
+    VEC_EACH (file, &link->files)
+        most += (*file)->section_count;
+    VEC_RESERVE(link->arena, &sections, most);
+    VEC_EACH (file, &link->files)
+        for (uint32_t i = 0; i < (*file)->section_count; i++)
+            if ((*file)->sections[i].atom_count)
+                sections.items[sections.count++] = &(*file)->sections[i];
+    VEC_EACH (section, &link->internal_sections)
+        sections.items[sections.count++] = *section;
+    return sections;
+}
+
 MachoSymbol *macho_find_symbol(const MachoLink *link, const char *name)
 {
     uint32_t number =
@@ -47,6 +63,8 @@ void macho_define_symbol(MachoLink *link, MachoSymbol *symbol, Atom *atom, uint6
     symbol->atom = atom;
     symbol->value = offset;
     symbol->file = link->internal;
+    if (atom)
+        atom_change_flags(atom, ATOM_NAMED, 0);
     VEC_PUSH(link->arena, &link->internal_symbols, symbol);
 }
 

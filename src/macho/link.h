@@ -124,6 +124,27 @@ typedef struct {
     int64_t addend;
 } MachoReloc;
 
+static inline bool ref_is_pointer(RefKind kind)
+{
+    return kind == REF_POINTER || kind == REF_AUTH_POINTER;
+}
+
+// Some of these need no slot if the target is direct.
+static inline bool ref_uses_got(RefKind kind)
+{
+    const uint32_t kinds = 1U << REF_GOT_PC32 | 1U << REF_GOT_POINTER | 1U << REF_X86_GOT_LOAD |
+                           1U << REF_X86_TLV_LOAD | 1U << REF_ARM_GOT_PAGE | 1U << REF_ARM_GOT_PAGE_OFFSET |
+                           1U << REF_ARM_TLV_PAGE | 1U << REF_ARM_TLV_PAGE_OFFSET;
+    return kinds >> kind & 1;
+}
+
+// All of a relocation but its target and addend.
+static inline uint64_t reloc_form(const MachoReloc *reloc)
+{
+    return (uint64_t)reloc->offset << 32 | (uint64_t)reloc->diversity << 16 | (uint64_t)reloc->key << 9 |
+           (uint64_t)reloc->uses_address << 8 | reloc->kind;
+}
+
 // How to unwind from a range of a function. What it refers to lives as long as the function does.
 typedef struct Unwind {
     struct Unwind *next; // for a later range of the same atom
@@ -189,6 +210,11 @@ struct MachoSection {
     uint32_t first_number; // atoms have numbers, in input order, while folding
     MachoOutput *output;   // null if no atom is live
 };
+
+typedef VEC(MachoSection *) MachoSectionList;
+
+// A section starts with its two names, padded with zeros, so they can be a key.
+#define SECTION_NAMES_SIZE offsetof(MachoSection, role)
 
 // An entry of the debug map.
 typedef struct {
@@ -259,12 +285,14 @@ struct MachoLink {
     VEC(Dylib *)
     dylibs; // those that may get a load command, in that order; those that do have a positive ordinal
     MachoFile *internal; // owns what the linker makes; not in `files`
-    VEC(MachoSection *) internal_sections;
+    MachoSectionList internal_sections;
     Interner names;                   // of MachoSymbol
     MachoSymbolList internal_symbols; // that the linker defines, global or not
     MachoSymbol *entry, *initializer;
-    MachoSymbolList required; // those that options name
-    MachoSymbolList outside;  // referenced, and defined by no object; by name
+    MachoSymbol *stub_binder;  // null unless stubs are bound lazily
+    MachoSymbolList passed_on; // imports, and aliases of them, that are exported
+    MachoSymbolList required;  // those that options name
+    MachoSymbolList outside;   // referenced, and defined by no object; by name
 
     MachoSymbolList scanned; // those that are SYM_SCANNED, by name
     AtomList ordered;        // by -order_file
@@ -336,6 +364,25 @@ static inline Atom *reloc_target(const MachoReloc *reloc, int64_t *offset)
     return atom ? atom_final(atom) : NULL;
 }
 
+// A stub can stand only for a function's start.
+static inline bool reloc_uses_stub(const MachoReloc *reloc)
+{
+    bool is_call =
+        reloc->kind == REF_ARM_BRANCH ? !reloc->addend : reloc->kind == REF_X86_BRANCH && reloc->addend == -4;
+    return is_call && !reloc->to_atom && (symbol_flags(reloc->symbol) & SYM_BOUND);
+}
+
+// The import that an alias stands for, or else the symbol itself.
+static inline MachoSymbol *symbol_behind(const MachoLink *link, MachoSymbol *symbol)
+{
+    return symbol_flags(symbol) & SYM_FORWARDS ? symbol_by_number(link, (uint32_t)symbol->value) : symbol;
+}
+
+static inline bool macho_exports_are_roots(const DarwinOptions *options)
+{
+    return options->kind != DARWIN_EXECUTABLE || options->export_dynamic || options->exported.given;
+}
+
 // Whether a definition is in the output.
 static inline bool symbol_is_kept(const MachoSymbol *symbol)
 {
@@ -386,6 +433,9 @@ Atom *macho_atom_at(const MachoFile *file, uint64_t address, uint32_t *offset);
 // there before the scan get their stubs and GOT slots like any others.
 MachoSection *macho_add_section(MachoLink *link, const char *segment_name, const char *name, uint32_t flags,
                                 unsigned align_log2, uint32_t atom_count);
+
+// The objects' sections that have atoms, in input order, and then the linker's.
+MachoSectionList macho_list_sections(const MachoLink *link);
 
 // The global symbol of that name, or null. Any thread.
 MachoSymbol *macho_find_symbol(const MachoLink *link, const char *name);

@@ -260,8 +260,8 @@ static void read_section(Decoder *decoder, Worker *worker, MachoSection *section
 // Newer systems take initialisers as offsets from the header, which need no fixing up.
 static void convert_initializers(Worker *worker, MachoSection *section)
 {
-    strcpy(section->segment_name, "__TEXT");
-    strcpy(section->name, "__init_offsets");
+    strncpy(section->segment_name, "__TEXT", sizeof section->segment_name);
+    strncpy(section->name, "__init_offsets", sizeof section->name);
     section->flags = S_INIT_FUNC_OFFSETS;
     for (Atom *atom = section->atoms; atom < section->atoms + section->atom_count; atom++) {
         if (!atom->size)

@@ -14,11 +14,6 @@ typedef struct {
     WorkerSymbols *outside;
 } Binder;
 
-static bool exports_are_roots(const DarwinOptions *options)
-{
-    return options->kind != DARWIN_EXECUTABLE || options->export_dynamic || options->exported.given;
-}
-
 void macho_publish(const MachoLink *link, Worker *worker, MachoSymbol *symbol, uint32_t flags,
                    bool is_private, bool may_be_hidden)
 {
@@ -69,7 +64,7 @@ static void name_atom(const MachoLink *link, const MachoSymbol *symbol, const Nl
     uint32_t flags = symbol_flags(symbol);
     bool is_name = (flags & SYM_GLOBAL) || !(flags & SYM_UNLISTED);
     bool is_root = (entry->description & (N_NO_DEAD_STRIP | REFERENCED_DYNAMICALLY)) ||
-                   ((flags & SYM_EXPORTED) && exports_are_roots(link->options)) ||
+                   ((flags & SYM_EXPORTED) && macho_exports_are_roots(link->options)) ||
                    (is_name && ((flags & SYM_GLOBAL) || !atom->size) &&
                     (!link->options->dead_strip || (atom->section->flags & S_ATTR_NO_DEAD_STRIP)));
     bool is_cold = entry->description & N_COLD_FUNC && symbol->file->splits_at_symbols;
@@ -177,8 +172,8 @@ static void finish_file(void *context, Worker *worker, uint32_t index)
     MachoLink *link = context;
     MachoFile *file = link->files.items[index];
     for (uint32_t i = 0; link->resolver->aliases.count && i < file->symbol_count; i++)
-        if (file->symbols[i] && (symbol_flags(file->symbols[i]) & SYM_FORWARDS))
-            file->symbols[i] = symbol_by_number(link, (uint32_t)file->symbols[i]->value);
+        if (file->symbols[i])
+            file->symbols[i] = symbol_behind(link, file->symbols[i]);
     for (uint32_t i = 0; i < file->losers.count; i++) {
         if (i + LOOK_AHEAD < file->losers.count)
             __builtin_prefetch(file->symbols[file->losers.items[i + LOOK_AHEAD]]);

@@ -51,6 +51,9 @@ static bool define_boundary(MachoLink *link, MachoSymbol *symbol)
         (boundary.is_of_section && (!segment[length] || strlen(segment + length + 1) > MACHO_NAME_SIZE)))
         return false;
     boundary.segment_name = arena_text(link->arena, segment, length);
+    // Its size is known only once the symbols are written.
+    if (boundary.is_end && same_text(boundary.segment_name, "__LINKEDIT"))
+        return false;
     MachoSection *section = link->header->section;
     if (boundary.is_of_section) {
         section = macho_add_section(link, boundary.segment_name, segment + length + 1, S_REGULAR, 0, 1);
@@ -73,8 +76,10 @@ void macho_place_boundaries(MachoLink *link)
             boundary->marker->address = output->address + (boundary->is_end ? output->size : 0);
             continue;
         }
+        // Only __PAGEZERO may be absent.
         const MachoSegment *segment = macho_find_segment(link, boundary->segment_name);
-        boundary->marker->address = segment->address + (boundary->is_end ? segment->memory_size : 0);
+        boundary->marker->address =
+            segment ? segment->address + (boundary->is_end ? segment->memory_size : 0) : 0;
     }
 }
 
@@ -113,7 +118,7 @@ static void import_symbol(MachoLink *link, MachoSymbol *symbol)
         // A dylib passes on an import that its export list names.
         if (link->options->kind == DARWIN_DYLIB &&
             name_map_get(&link->options->exported.exact, symbol->name, symbol->name_size))
-            flags |= SYM_EXPORTED;
+            VEC_PUSH(link->arena, &link->passed_on, symbol);
     } else if (!may_stay_undefined(link, symbol)) {
         return;
     }
@@ -129,7 +134,12 @@ static void define_alias(MachoLink *link, const Alias *alias, const MachoSymbol 
         symbol->kind = MACHO_IMPORTED;
         symbol->file = link->internal;
         symbol->value = target_flags & SYM_FORWARDS ? target->value : alias->target;
-        macho_publish(link, link->worker, symbol, SYM_FORWARDS, alias->is_private || !target->dylib, false);
+        bool is_private = alias->is_private ||
+                          !symbol_behind(link, symbol_by_number(link, alias->target))->dylib ||
+                          link->options->kind != DARWIN_DYLIB;
+        macho_publish(link, link->worker, symbol, SYM_FORWARDS, is_private, false);
+        if (symbol_flags(symbol) & SYM_EXPORTED)
+            VEC_PUSH(link->arena, &link->passed_on, symbol);
         return;
     }
     macho_define_symbol(link, symbol, target->atom, target->value);
