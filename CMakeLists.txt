@@ -81,10 +81,13 @@ add_executable(veld ${command_sources})
 target_link_libraries(veld PRIVATE libveld)
 target_link_options(veld PRIVATE LINKER:--gc-sections)
 add_custom_command(TARGET veld POST_BUILD
-  COMMAND ${CMAKE_COMMAND} -E make_directory libexec/veld
+  COMMAND ${CMAKE_COMMAND} -E make_directory libexec/veld/mingw
   COMMAND ${CMAKE_COMMAND} -E create_symlink veld ld.veld
   COMMAND ${CMAKE_COMMAND} -E create_symlink veld ld64.veld
   COMMAND ${CMAKE_COMMAND} -E create_symlink ../../ld.veld libexec/veld/ld
+  # MinGW's gcc knows its linker by an absolute path, but searches for the program that would run that.
+  COMMAND ${CMAKE_COMMAND} -E create_symlink ../ld libexec/veld/mingw/collect2
+  COMMAND ${CMAKE_COMMAND} -E create_symlink ../ld libexec/veld/mingw/ld
   WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(VELD_TESTS)

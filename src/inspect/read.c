@@ -7,6 +7,7 @@
 #include "elf/read/state.h"
 #include "macho/read/read.h"
 #include "macho/universal.h"
+#include "pe/read/read.h"
 
 #define COFF_HEADER_SIZE 20
 
@@ -93,6 +94,8 @@ static bool read_members(Worker *worker, const MappedFile *mapped, ReadDepth dep
             return false;
         if (inner->format == VELD_FORMAT_ELF && !elf_read_file(worker, mapped->path, depth, inner))
             return false;
+        if (inner->format == VELD_FORMAT_COFF && !pe_read_file(worker, mapped->path, depth, inner))
+            return false;
         VEC_PUSH(&worker->arena, &members, inner);
     }
     file->kind = VELD_FILE_ARCHIVE;
@@ -127,14 +130,11 @@ static const char *why_unreadable(veld_format format)
 {
     switch (format) {
     case VELD_FORMAT_TEXT:
-        return "is text, not an ELF file or an archive";
+        return "is text, not an object, a program or an archive";
     case VELD_FORMAT_BITCODE:
         return "is LLVM bitcode, which has no sections until it is compiled";
-    case VELD_FORMAT_COFF:
-    case VELD_FORMAT_PE:
-        return "unsupported format: PE and COFF files cannot be read";
     default:
-        return "unknown file type: not an ELF file or an archive";
+        return "unknown file type: not an object, a program or an archive";
     }
 }
 
@@ -150,6 +150,9 @@ const veld_file *read_file(Worker *worker, const MappedFile *file, ReadDepth dep
     switch (parsed->format) {
     case VELD_FORMAT_ELF:
         return elf_read_file(worker, NULL, depth, parsed) ? parsed : NULL;
+    case VELD_FORMAT_COFF:
+    case VELD_FORMAT_PE:
+        return pe_read_file(worker, NULL, depth, parsed) ? parsed : NULL;
     case VELD_FORMAT_ARCHIVE:
         return read_members(worker, file, depth, parsed) ? parsed : NULL;
     case VELD_FORMAT_MACHO:

@@ -1,6 +1,7 @@
 #include "toolchain/command.h"
 
 #include "base/file.h"
+#include "toolchain/windows.h"
 
 typedef struct {
     const Job *job;
@@ -235,6 +236,12 @@ void command_add_search_path(Arena *arena, const System *system, TextList *words
 const char *command_for_linker(const Job *job, const System *system, TextList *words)
 {
     Builder builder = {job, job->arena, .system = system};
+    if (system->platform.libc == LIBC_MINGW) {
+        add_what_job_names(&builder);
+        command_add_search_path(job->arena, system, &builder.words);
+        *words = (TextList){0};
+        return windows_linker_command(job, system, &builder.words, words);
+    }
     bool is_hosted = system->platform.libc != LIBC_NONE && !is_kind(&builder, VELD_OUTPUT_RELOCATABLE);
     bool has_startup = is_hosted && !has_flag(&builder, VELD_TOOLCHAIN_NO_CRT);
     // Arm's exception tables differ on bare metal.
@@ -272,7 +279,10 @@ TextList command_for_driver(const Job *job, const Platform *platform, bool is_cl
         ADD(&builder, arena_format(job->arena, "-m%s", platform->architecture->multilib));
     if (job->toolchain.sysroot)
         ADD(&builder, arena_format(job->arena, "--sysroot=%s", job->toolchain.sysroot));
-    add_stage_options(&builder);
+    if (platform->libc == LIBC_MINGW)
+        windows_add_driver_options(job, &builder.words);
+    else
+        add_stage_options(&builder);
     bool is_object = is_kind(&builder, VELD_OUTPUT_RELOCATABLE);
     if (is_object)
         ADD(&builder, "-nostdlib");

@@ -88,14 +88,18 @@ static bool made_program_for_target(const Probe *probe)
         return false;
     const veld_file *program = read_file(job->worker, &file, READ_DEPENDENCIES);
     return program &&
-           (is_freestanding(job) ||
+           (is_freestanding(job) || platform->libc == LIBC_MINGW ||
             (program->interpreter && same_text(program->interpreter, platform_loader(job->arena, platform))));
 }
 
 static bool passes(const Probe *probe, const OutsideLinker *linker)
 {
-    const veld_input inputs[] = {{VELD_INPUT_FILE, probe->input},
-                                 {VELD_INPUT_ARGUMENT, "--defsym=main=_start"}};
+    const Platform *platform = &probe->system->platform;
+    const char *main_function = platform->libc != LIBC_MINGW ? "--defsym=main=_start"
+                                : same_text(platform->architecture->name, "i386")
+                                    ? "--defsym=_main=_mainCRTStartup"
+                                    : "--defsym=main=mainCRTStartup";
+    const veld_input inputs[] = {{VELD_INPUT_FILE, probe->input}, {VELD_INPUT_ARGUMENT, main_function}};
     bool is_bare = is_freestanding(probe->job);
     Job trial = *probe->job;
     trial.link = (veld_link_options){.inputs = inputs,
@@ -136,7 +140,7 @@ static const Candidate *probe_candidates(const Job *job, const System *system)
     const char *parent = variable_in(job->link.environment, "TMPDIR");
     char *folder = arena_format(job->arena, "%s/veld-probe-XXXXXX", parent ? parent : "/tmp");
     char *input = arena_format(job->arena, "%s/empty.a", folder);
-    char *output = arena_format(job->arena, "%s/program", folder);
+    char *output = arena_format(job->arena, "%s/program.exe", folder);
     if (!mkdtemp(folder)) {
         diag_error(job->worker, 0, "cannot create %s: %s", folder, describe_errno(job->arena, errno));
         return NULL;

@@ -9,9 +9,11 @@
 // Rows with a suffix come before the one that shares their aliases.
 static const Architecture architectures[] = {
     {"x32", "x86_64", "x32", "elf32_x86_64", "x86_64", "/libx32/ld-linux-x32.so.2", "x32", "x32"},
-    {"x86_64", "x86_64 amd64", "", "elf_x86_64", "x86_64", "/lib64/ld-linux-x86-64.so.2", "x86_64"},
-    {"i386", "i[3-6]86", "", "elf_i386", "i386", "/lib/ld-linux.so.2", "i386", "32"},
-    {"aarch64", "aarch64 arm64", "", "aarch64linux", "aarch64", "/lib/ld-linux-aarch64.so.1", "aarch64"},
+    {"x86_64", "x86_64 amd64", "", "elf_x86_64", "x86_64", "/lib64/ld-linux-x86-64.so.2", "x86_64", "",
+     "i386pep"},
+    {"i386", "i[3-6]86", "", "elf_i386", "i386", "/lib/ld-linux.so.2", "i386", "32", "i386pe"},
+    {"aarch64", "aarch64 arm64", "", "aarch64linux", "aarch64", "/lib/ld-linux-aarch64.so.1", "aarch64", "",
+     "arm64pe"},
     {"arm", "arm armv* thumb thumbv*", "eabihf", "armelf_linux_eabi", "arm", "/lib/ld-linux-armhf.so.3",
      "armhf"},
     {"arm", "arm armv* thumb thumbv*", "eabi", "armelf_linux_eabi", "arm", "/lib/ld-linux.so.3", "arm"},
@@ -51,6 +53,10 @@ static const Architecture architectures[] = {
 
 static Platform make_platform(Arena *arena, const Architecture *architecture, Libc libc)
 {
+    if (libc == LIBC_MINGW)
+        return (Platform){architecture, libc,
+                          arena_format(arena, "%s-w64-mingw32",
+                                       same_text(architecture->name, "i386") ? "i686" : architecture->name)};
     const char *system = libc == LIBC_GLIBC        ? "linux-gnu"
                          : libc == LIBC_MUSL       ? "linux-musl"
                          : architecture->suffix[0] ? "none-"
@@ -76,7 +82,9 @@ bool platform_parse(Arena *arena, const char *triple, Platform *platform)
     const char *processor = arena_text(arena, triple, (size_t)(dash - triple));
     const char *last = strrchr(triple, '-') + 1, *suffix = "";
     Libc libc = LIBC_GLIBC;
-    if (!strstr(dash, "-linux")) {
+    if (same_text(last, "mingw32") || fnmatch("*-windows-gnu", dash, 0) == 0) {
+        libc = LIBC_MINGW;
+    } else if (!strstr(dash, "-linux")) {
         libc = LIBC_NONE;
         if (starts_with(last, "eabi"))
             suffix = last;
@@ -91,7 +99,8 @@ bool platform_parse(Arena *arena, const char *triple, Platform *platform)
         return false;
     }
     for (const Architecture *row = architectures; row < architectures + COUNT_OF(architectures); row++) {
-        if (same_text(row->suffix, suffix) && has_alias(arena, row, processor)) {
+        if (same_text(row->suffix, suffix) && has_alias(arena, row, processor) &&
+            (libc != LIBC_MINGW || row->windows_emulation[0])) {
             *platform = make_platform(arena, row, libc);
             return true;
         }
@@ -109,16 +118,19 @@ static const Architecture *architecture_named(const char *name, uint32_t elf_fla
     return NULL;
 }
 
-// Null if there is no ELF file there. A pipe is left alone, since it can be read only once.
+// Null if there is no ELF, COFF or PE file there. A pipe is left alone, since it can be read only once.
 static const veld_file *peek_at(Worker *worker, const char *path)
 {
     enum { LONGEST_ELF_HEADER = sizeof(Elf64_Ehdr) };
     MappedFile file;
     struct stat status;
     if ((stat(path, &status) == 0 && !S_ISREG(status.st_mode)) || file_open(worker, path, &file) ||
-        file.bytes.size < LONGEST_ELF_HEADER || detect_format(file.bytes) != VELD_FORMAT_ELF)
+        file.bytes.size < LONGEST_ELF_HEADER)
         return NULL;
-    return read_file(worker, &file, READ_HEADER);
+    veld_format format = detect_format(file.bytes);
+    return format == VELD_FORMAT_ELF || format == VELD_FORMAT_COFF || format == VELD_FORMAT_PE
+               ? read_file(worker, &file, READ_HEADER)
+               : NULL;
 }
 
 bool platform_choose(const Job *job, Platform *platform)
@@ -126,22 +138,27 @@ bool platform_choose(const Job *job, Platform *platform)
     const char *triple = job->toolchain.target;
     if (triple)
         return platform_parse(job->arena, triple, platform) ||
-               diag_error(job->worker, 0,
-                          "unknown or unsupported target: %s\n"
-                          ">>> note: a target is like x86_64-linux-gnu, i686-linux-musl or arm-none-eabi",
-                          triple);
+               diag_error(
+                   job->worker, 0,
+                   "unknown or unsupported target: %s\n"
+                   ">>> note: a target is like x86_64-linux-gnu, i686-linux-musl, x86_64-w64-mingw32 or arm-none-eabi",
+                   triple);
     const veld_file *first = NULL;
     for (size_t i = 0; i < job->link.input_count && !first; i++)
         if (job->link.inputs[i].kind == VELD_INPUT_FILE)
             first = peek_at(job->worker, path_as_word(job->arena, job->link.inputs[i].name));
     const Architecture *architecture = first ? architecture_named(first->architecture, first->native_flags)
                                              : architecture_named(HOST_ARCHITECTURE, 0);
+    bool is_windows = first && first->format != VELD_FORMAT_ELF;
+    if (is_windows && !(architecture && architecture->windows_emulation[0]))
+        return diag_error(job->worker, 0, "%s: unsupported COFF machine: %s", first->name,
+                          first->architecture ? first->architecture : "unknown");
     if (!architecture && first)
         return diag_error(job->worker, 0, "%s: unsupported ELF machine %u (%u-bit)", first->name,
                           first->native_machine, first->address_bits);
     if (!architecture)
         return diag_error(job->worker, 0, "no input says what the target is; name it with --target");
-    *platform = make_platform(job->arena, architecture, HOST_LIBC);
+    *platform = make_platform(job->arena, architecture, is_windows ? LIBC_MINGW : HOST_LIBC);
     return !job->worker->runtime->error_count;
 }
 
@@ -155,5 +172,6 @@ const char *platform_loader(Arena *arena, const Platform *platform)
 bool platform_fits_file(Worker *worker, const Platform *platform, const char *path)
 {
     const veld_file *file = peek_at(worker, path);
-    return file && file->architecture && same_text(file->architecture, platform->architecture->name);
+    return file && (file->format != VELD_FORMAT_ELF) == (platform->libc == LIBC_MINGW) &&
+           file->architecture && same_text(file->architecture, platform->architecture->name);
 }

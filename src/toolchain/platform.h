@@ -12,10 +12,11 @@ typedef struct {
     char debian_name[12]; // starts its multiarch tuple
     char glibc_loader[40];
     char musl_name[12];
-    char multilib[4]; // the subdirectory that an x86-64 compiler has for it; or empty
+    char multilib[4];           // the subdirectory that an x86-64 compiler has for it; or empty
+    char windows_emulation[12]; // or empty
 } Architecture;
 
-typedef enum { LIBC_NONE, LIBC_GLIBC, LIBC_MUSL } Libc;
+typedef enum { LIBC_NONE, LIBC_GLIBC, LIBC_MUSL, LIBC_MINGW } Libc;
 
 typedef struct {
     const Architecture *architecture;
@@ -26,10 +27,10 @@ typedef struct {
 
 // False if it is not one that veld knows.
 bool platform_parse(Arena *arena, const char *triple, Platform *platform);
-// From the job's target, or else its first ELF input, or else the host. Reports failure.
+// From the job's target, or else its first ELF or COFF input, or else the host. Reports failure.
 bool platform_choose(const Job *job, Platform *platform);
 
-// The path that programs name their dynamic loader by. Null without a C library.
+// The path that programs name their dynamic loader by. Null without a C library, and on Windows.
 const char *platform_loader(Arena *arena, const Platform *platform);
-// Whether there is an ELF file for the platform's architecture at the path.
+// Whether the file at the path has the platform's format and architecture.
 bool platform_fits_file(Worker *worker, const Platform *platform, const char *path);

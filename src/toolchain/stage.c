@@ -5,6 +5,7 @@
 #include "toolchain/command.h"
 #include "toolchain/discovery.h"
 #include "toolchain/static_library.h"
+#include "toolchain/windows.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -96,6 +97,10 @@ bool run_link_stage(Job *job, OwnLinker link_here)
     Platform platform;
     if (!platform_choose(job, &platform) || !settle_kind(job, &platform))
         return false;
+    if (platform.libc == LIBC_MINGW && !windows_accepts(job))
+        return false;
+    if (platform.libc == LIBC_MINGW && !job->link.output)
+        job->link.output = "a.exe";
     System system = system_find(job, &platform);
     Bundle bundle;
     bool bundles = job->toolchain.flags & VELD_TOOLCHAIN_BUNDLE;

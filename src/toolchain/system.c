@@ -2,6 +2,9 @@
 
 #include "base/file.h"
 
+#include <limits.h>
+#include <stdlib.h>
+
 typedef struct {
     const Job *job;
     Arena *arena;
@@ -40,6 +43,14 @@ static uint32_t list_libc_places(Finder *finder)
 {
     const Platform *platform = &finder->system->platform;
     const char *multilib = finder->architecture->multilib;
+    if (platform->libc == LIBC_MINGW) {
+        add_place(finder, "/usr/", platform->triple, "/lib");
+        add_place(finder, "/usr/", platform->triple, "/sys-root/mingw/lib");
+        add_place(finder, "/", platform->triple, "/lib");
+        if (finder->system->root[0])
+            add_place(finder, "/lib", "", "");
+        return finder->system->libc_places.count;
+    }
     add_place(finder, "/usr/lib/", platform->triple, "");
     add_place(finder, "/lib/", platform->triple, "");
     add_place(finder, "/usr/", platform->triple, "/lib");
@@ -61,7 +72,8 @@ static uint32_t list_libc_places(Finder *finder)
 static bool holds_libc(Finder *finder, const char *directory)
 {
     const Platform *platform = &finder->system->platform;
-    return platform_fits_file(finder->job->worker, platform, path_join(finder->arena, directory, "crt1.o")) &&
+    const char *startup = platform->libc == LIBC_MINGW ? "crt2.o" : "crt1.o";
+    return platform_fits_file(finder->job->worker, platform, path_join(finder->arena, directory, startup)) &&
            holds(finder->arena, directory, "libc_nonshared.a") == (platform->libc == LIBC_GLIBC);
 }
 
@@ -78,7 +90,7 @@ static void find_libc(Finder *finder)
     bool owns_root = system->platform.is_host || system->root[0];
     for (uint32_t i = 0; i < (owns_root ? system->libc_places.count : own); i++)
         add_directory(finder->arena, &system->directories, system->libc_places.items[i]);
-    if (owns_root) {
+    if (owns_root && system->platform.libc != LIBC_MINGW) {
         add_directory(
             finder->arena, &system->local_directories,
             arena_format(finder->arena, "%s/usr/local/lib/%s", system->root, system->platform.triple));
@@ -95,6 +107,16 @@ typedef struct {
     bool suits_libc;
 } Compiler;
 
+// Debian has a MinGW compiler for each thread model, in VERSION-posix and VERSION-win32, and their C++
+// libraries differ.
+static bool has_default_thread_model(const Finder *finder, const char *version)
+{
+    char resolved[PATH_MAX];
+    const char *model = strrchr(version, '-');
+    const char *driver = arena_format(finder->arena, "/usr/bin/%s-gcc", finder->system->platform.triple);
+    return model && !finder->system->root[0] && realpath(driver, resolved) && strstr(resolved, model);
+}
+
 static void consider_versions(Finder *finder, const char *parent, const char *subdirectory, bool suits_libc,
                               Compiler *best)
 {
@@ -107,7 +129,10 @@ static void consider_versions(Finder *finder, const char *parent, const char *su
         if (!platform_fits_file(finder->job->worker, &finder->system->platform,
                                 path_join(arena, directory, "crtbegin.o")))
             continue;
-        unsigned rank = 1 + 2U * suits_libc + (wants_cxx && holds(arena, directory, "libstdc++.so"));
+        bool is_preferred = finder->system->platform.libc == LIBC_MINGW
+                                ? has_default_thread_model(finder, *version)
+                                : wants_cxx && holds(arena, directory, "libstdc++.so");
+        unsigned rank = 1 + 2U * suits_libc + is_preferred;
         if (rank > best->rank || (rank == best->rank && strverscmp(*version, best->version) > 0))
             *best = (Compiler){directory, *version, rank, suits_libc};
     }
@@ -143,18 +168,19 @@ static void find_gcc(Finder *finder, const char *root)
     finder->system->gcc_suits_libc = best.suits_libc;
 }
 
-// LLVM's files are in PARENT/VERSION/lib/linux.
-static void find_builtins(Finder *finder)
+// LLVM's files are in PARENT/VERSION/lib/SYSTEM.
+static void find_builtins(Finder *finder, const char *prefix)
 {
     Arena *arena = finder->arena;
-    const char *parent = arena_format(arena, "%s/usr/lib/clang", finder->system->root), *best = NULL;
+    const char *parent = arena_format(arena, "%s%s/lib/clang", finder->system->root, prefix), *best = NULL;
     const Architecture *architecture = finder->architecture;
     const char *name = same_text(architecture->suffix, "eabihf") ? "armhf" : architecture->name;
     VEC_PUSH(arena, &finder->system->runtime_places, parent);
     TextList versions = list_directory(finder->job->worker, parent);
     VEC_EACH (version, &versions) {
         const char *path =
-            arena_format(arena, "%s/%s/lib/linux/libclang_rt.builtins-%s.a", parent, *version, name);
+            arena_format(arena, "%s/%s/lib/%s/libclang_rt.builtins-%s.a", parent, *version,
+                         finder->system->platform.libc == LIBC_MINGW ? "windows" : "linux", name);
         if (file_exists(path) && (!best || strverscmp(*version, best) > 0)) {
             best = *version;
             finder->system->builtins = path;
@@ -174,7 +200,9 @@ System system_find(const Job *job, const Platform *platform)
         return system;
     find_gcc(&finder, system.root);
     if (!system.gcc)
-        find_builtins(&finder);
+        find_builtins(&finder, "/usr");
+    if (!system.gcc && !system.builtins && system.root[0] && platform->libc == LIBC_MINGW)
+        find_builtins(&finder, "");
     // A cross compiler usually lies outside its sysroot.
     if (!system.gcc && !system.builtins && system.root[0] && !platform->is_host)
         find_gcc(&finder, "");
@@ -197,6 +225,11 @@ const char *system_file(Arena *arena, const System *system, const char *name)
 static const char *usual_package(Arena *arena, const Platform *platform, PieceKind kind, const char *name)
 {
     const char *multilib = platform->architecture->multilib;
+    if (platform->libc == LIBC_MINGW && same_text(platform->architecture->name, "aarch64"))
+        return "llvm-mingw, whose folder --sysroot must name";
+    if (platform->libc == LIBC_MINGW)
+        return arena_format(arena, "%s-mingw-w64-%s (Debian)", kind == PIECE_OF_CXX ? "g++" : "gcc",
+                            multilib[0] ? "i686" : "x86-64");
     if (platform->libc == LIBC_MUSL)
         return kind == PIECE_OF_LIBC     ? "musl-dev (Debian, Alpine)"
                : kind == PIECE_OF_LOADER ? "musl"

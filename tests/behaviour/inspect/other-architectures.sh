@@ -12,8 +12,6 @@ clang-22 -c -Wa,--crel,--allow-experimental-crel source.c -o compact
 clang-22 -c source.c -o plain
 has CREL "$LINKER" inspect compact
 same "$("$LINKER" inspect --relocations plain | tail -n +2)" "$("$LINKER" inspect --relocations compact | tail -n +2)"
-for target in x86_64-w64-mingw32:COFF i386-apple-macos10.13:Mach-O; do
-    clang-22 "--target=${target%:*}" -c source.c -o foreign
-    fails "$LINKER" inspect foreign
-    says 'foreign: unsupported format' "${target#*:}"
-done
+clang-22 --target=i386-apple-macos10.13 -c source.c -o foreign
+fails "$LINKER" inspect foreign
+says 'foreign: unsupported format' Mach-O

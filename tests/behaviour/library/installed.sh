@@ -2,7 +2,7 @@
 # tags: slow
 veld_only
 only_on x86_64
-needs cmake pkg-config zsh
+needs x86_64-w64-mingw32-gcc cmake pkg-config zsh
 if is_sanitized; then does_not_apply "a sanitized library needs a sanitized program"; fi
 DESTDIR=$PWD/first cmake --install "$BUILD" --prefix /opt >/dev/null
 mv first/opt moved
@@ -18,6 +18,7 @@ for program in by-gcc by-veld; do
     prints hello ./$program
 done
 has '^GNU ld .veld v' "$prefix/bin/ld.veld" --version
+has 'veld v' x86_64-w64-mingw32-gcc -B "$prefix/libexec/veld/mingw" -Wl,--version
 
 mkdir client
 cat >client/client.c <<'END'
