@@ -50,10 +50,15 @@ class Job:
         (self.folder / "args").write_text("".join(lines))
 
 
+def unless_named(names: Iterable[str]) -> list[str]:
+    """The jobs to take when none is named. Most peers and measures do not apply to one for Windows."""
+    return [name for name in names if not name.startswith("mingw-")]
+
+
 def find_jobs(root: Path, names: list[str]) -> list[Job]:
     found = {path.parent.name: Job(path.parent.resolve()) for path in sorted(root.glob("*/args"))}
     missing = [name for name in names if name not in found]
     if missing or not found:
         wanted = " ".join(missing)
         raise BenchError(f"{root} has no job {wanted}".rstrip() + f"; run: bench/measure jobs {wanted}")
-    return [found[name] for name in names or found]
+    return [found[name] for name in names or unless_named(found)]

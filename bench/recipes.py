@@ -13,7 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from jobs import BenchError, Job, progress
+from jobs import BenchError, Job, progress, unless_named
 
 LLVM = Path("/usr/lib/llvm-22")
 LLVM_PACKAGES = ("g++", "llvm-22-dev", "libz3-dev", "libzstd-dev", "libxml2-dev", "zlib1g-dev", "libffi-dev")
@@ -27,9 +27,28 @@ RIPGREP_VERSION = "14.1.1"
 
 RECORDER = """#!/bin/sh
 printf '%s\\0' "$PWD" "$@" >"$(dirname "$0")/last-link"
-exec ld.bfd "$@"
+exec "${RECORDED_LINKER:-ld.bfd}" "$@"
 """
 RECORD = '"-B$PWD/recorder"'
+
+# googletest needs std::mutex, which only this one of Debian's two MinGW compilers has.
+MINGW_CXX = "x86_64-w64-mingw32-g++-posix"
+# Its libraries, and those of its own tests that can share a program.
+GOOGLETEST_SOURCES = {
+    "googletest/src": "gtest-all",
+    "googlemock/src": "gmock-all gmock_main",
+    "googletest/test": """googletest-death-test-test googletest-filepath-test googletest-message-test
+        googletest-options-test googletest-port-test googletest-printers-test googletest-test-part-test
+        gtest-typed-test_test gtest-typed-test2_test gtest_pred_impl_unittest gtest_prod_test production
+        gtest_skip_test gtest_unittest""",
+    "googlemock/test": """gmock-actions_test gmock-cardinalities_test gmock-function-mocker_test
+        gmock-internal-utils_test gmock-matchers-arithmetic_test gmock-matchers-comparisons_test
+        gmock-matchers-containers_test gmock-matchers-misc_test""",
+}
+MINGW_CHECK = """export WINEPREFIX="${WINEPREFIX:-$PWD/wine}" WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml=
+ln -sf "$1" check.exe
+wine check.exe --gtest_filter='Exp*:Throws*:Print*' </dev/null >check.log 2>&1
+grep -q 'PASSED.* [0-9][0-9][0-9] tests' check.log"""
 
 STATIC_CXX = r"""
 #include <filesystem>
@@ -166,6 +185,27 @@ def gdb_debug() -> str:
     return """"$1" -batch -nx -ex 'whatis gdb_main' "$1" | grep -q captured_main_args"""
 
 
+def mingw_debug() -> str:
+    unpack("googletest")
+    root = "package/usr/src/googletest"
+    paths = [f"{folder}/{name}" for folder, names in GOOGLETEST_SOURCES.items() for name in names.split()]
+    objects = [f"{Path(path).name}.o" for path in paths]
+    folders = [f"{root}/google{part}/{end}" for part in ("test", "mock") for end in ("", "include")]
+    Path("Makefile").write_text(
+        f"VPATH = {' '.join(f'{root}/{folder}' for folder in GOOGLETEST_SOURCES)}\n"
+        f"CXX = {MINGW_CXX}\n"
+        f"CXXFLAGS = -O0 -g -pipe -Wa,-mbig-obj {' '.join(f'-I{folder}' for folder in folders)}\n"
+        f"all: {' '.join(objects)}\n"
+    )
+    shell(f"make -j{len(os.sched_getaffinity(0))}")
+    # MinGW's gcc knows its linker by an absolute path, which only a specs file replaces.
+    Path("recorder.specs").write_text("*linker:\nrecorder/ld\n")
+    link = f"{MINGW_CXX} -specs=recorder.specs -static -o tests.exe {' '.join(objects)}"
+    # GNU ld takes minutes over so many COMDAT sections.
+    shell(f"RECORDED_LINKER=ld.lld-22 {link}")
+    return MINGW_CHECK
+
+
 def rust_flags(linker_folder: Path) -> list[str]:
     flags = [f"-Clink-arg=-B{linker_folder.resolve()}"]
     # A rustc that brings its own lld ignores -B unless that is turned off.
@@ -197,6 +237,11 @@ RECIPES = {
     "rust-debug": Recipe(rust_debug, ("gcc",), " with cargo"),
     "gdb-debug": Recipe(
         gdb_debug, ("g++", "make", "xz-utils", "libgmp-dev", "libncurses-dev"), " (15 minutes on two cores)"
+    ),
+    "mingw-debug": Recipe(
+        mingw_debug,
+        ("g++-mingw-w64-x86-64-posix", "lld-22", "make", "wine", "wine64"),
+        " (4 minutes on two cores)",
     ),
 }
 
@@ -232,14 +277,14 @@ def build_job(job: Job, recipe: Recipe) -> None:
         job.write_check(recipe.build())
     arguments, output = recorded_link(recorder.with_name("last-link"))
     if not job.accepts(output):
-        raise BenchError(f"{job.name}: GNU ld's output fails the check")
+        raise BenchError(f"{job.name}: the first link's output fails the check")
     job.write_arguments(arguments)
 
 
 def build_jobs(root: Path, names: list[str]) -> None:
     if unknown := [name for name in names if name not in RECIPES]:
         raise BenchError(f"no job is named {unknown[0]}; there are: {', '.join(RECIPES)}")
-    wanted = [name for name in names or RECIPES if not (root / name / "args").exists()]
+    wanted = [name for name in names or unless_named(RECIPES) if not (root / name / "args").exists()]
     packages = {package for name in wanted for package in RECIPES[name].packages}
     if missing := sorted(package for package in packages if not is_installed(package)):
         raise BenchError(f"first run: sudo apt-get install {' '.join(missing)}")
