@@ -14,11 +14,13 @@ typedef struct {
     const veld_section *current;
     OriginList *origins;
     uint32_t matched;
+    bool cuts_names; // a PE image may keep only the start of a section's name
 } MapReader;
 
-static const char *section_key(Arena *arena, const char *name, uint64_t address)
+static const char *section_key(const MapReader *reader, const char *name, uint64_t address)
 {
-    return arena_format(arena, "%llx %s", (unsigned long long)address, name);
+    return arena_format(reader->arena, reader->cuts_names ? "%llx %.8s" : "%llx %s",
+                        (unsigned long long)address, name);
 }
 
 static bool take_number(char **text, uint64_t *number)
@@ -32,7 +34,7 @@ static bool take_number(char **text, uint64_t *number)
 
 static const char *start_section(MapReader *reader, const char *name, uint64_t address, uint64_t size)
 {
-    const char *key = section_key(reader->arena, name, address);
+    const char *key = section_key(reader, name, address);
     reader->current = name_map_get(&reader->sections, key, strlen(key));
     reader->matched += reader->current != NULL;
     // Stripping or compressing changes only sections that are not loaded, and those have no address.
@@ -92,9 +94,9 @@ static const char *read_ld64_map(MapReader *reader, char *text, const veld_file 
 
 const char *origins_from_map(Arena *arena, Bytes map, const veld_file *file, OriginList *origins)
 {
-    MapReader reader = {arena, .origins = origins};
+    MapReader reader = {arena, .origins = origins, .cuts_names = file->format == VELD_FORMAT_PE};
     for (size_t i = 0; i < file->section_count; i++) {
-        const char *key = section_key(arena, file->sections[i]->name, file->sections[i]->address);
+        const char *key = section_key(&reader, file->sections[i]->name, file->sections[i]->address);
         *name_map_at(arena, &reader.sections, key, strlen(key)) = (void *)file->sections[i];
     }
     if (file->format == VELD_FORMAT_MACHO)

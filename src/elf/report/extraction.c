@@ -1,5 +1,6 @@
 #include "elf/report/extraction.h"
 
+#include "diagnose/answers.h"
 #include "elf/input/object.h"
 #include "elf/report/questions.h"
 #include "elf/resolve/resolve.h"
@@ -92,7 +93,7 @@ bool write_why_extract(Link *link)
         text_format(arena, &out, "%s\t%s\t%s\n", referrer ? referrer : "<script>",
                     file_display_name(arena, *file), symbol_display_name(link, arena, reason.symbol));
     }
-    return write_answer(link, link->options->why_extract_file, &out);
+    return write_answer(link->worker, link->options->why_extract_file, &out, 1);
 }
 
 // ---- What archives hold ----
@@ -170,5 +171,5 @@ bool write_archive_stats(Link *link)
         text_format(link->arena, &out, "%u\t%u\t%s\n", count_members(link, &input->archive), extracted,
                     input->file->path);
     }
-    return write_answer(link, link->options->archive_stats_file, &out);
+    return write_answer(link->worker, link->options->archive_stats_file, &out, 1);
 }

@@ -2,20 +2,9 @@
 
 #include "base/pool.h"
 #include "base/trace.h"
+#include "diagnose/answers.h"
 #include "elf/layout/plan.h"
 #include "elf/report/map_parts.h"
-
-static const char *map_path(Arena *arena, const char *pattern, const char *output)
-{
-    const char *percent = strchr(pattern, '%');
-    if (percent)
-        return arena_format(arena, "%.*s%s%s", (int)(percent - pattern), pattern, output,
-                            percent[1] ? percent + 1 : ".map");
-    struct stat status;
-    if (stat(pattern, &status) == 0 && S_ISDIR(status.st_mode))
-        return arena_format(arena, "%s/%s.map", pattern, path_base_name(output));
-    return pattern;
-}
 
 static void print_piece(void *context, Worker *worker, uint32_t index)
 {
@@ -56,13 +45,7 @@ static bool write_map(Link *link, bool has_stand_ins)
     VEC_PUSH(link->arena, &map.texts, map.out.text);
     parallel_for(link->worker, "print map", map.pieces.count, print_piece, &map);
 
-    if (options->map_file && !same_text(options->map_file, "-"))
-        return file_write_text(link->worker, map_path(link->arena, options->map_file, options->output),
-                               map.texts.items, map.texts.count);
-    VEC_EACH (text, &map.texts)
-        if (text->count)
-            text_append(link->arena, &link->worker->runtime->printed, text->items, text->count);
-    return true;
+    return write_map_texts(link->worker, options, map.texts.items, map.texts.count);
 }
 
 bool write_link_map(Link *link)

@@ -5,14 +5,6 @@
 #include "elf/resolve/symbols.h"
 #include "script/glob.h"
 
-bool write_answer(Link *link, const char *path, const TextBuffer *text)
-{
-    if (!same_text(path, "-"))
-        return file_write_text(link->worker, path, text, 1);
-    text_append(link->arena, &link->worker->runtime->printed, text->items, text->count);
-    return true;
-}
-
 static bool list_names_symbol(const Link *link, const TextList *names, SymbolId id)
 {
     VEC_EACH (name, names)

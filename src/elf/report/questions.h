@@ -17,8 +17,6 @@ bool update_reproducer(Link *link);
 
 // The rest is for the files of this folder.
 
-// Writes a report to a file, or to standard output for "-".
-bool write_answer(Link *link, const char *path, const TextBuffer *text);
 // Every file that the link has read, each once, in an order that depends only on the command line.
 typedef VEC(MappedFile) MappedFileList;
 MappedFileList files_read(Link *link);
