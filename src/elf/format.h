@@ -3,8 +3,7 @@
 #pragma once
 
 #include "base/bytes.h"
-
-#include <elf.h>
+#include "base/elf_abi.h"
 
 #define IN_PLACE __attribute__((packed, may_alias))
 
@@ -148,40 +147,6 @@ static inline void elf_encode_word(ElfForm form, uint64_t value, uint8_t *to)
     store_uint(to, value, elf_word_size(form), form.big_endian);
 }
 
-// Constants that not every C library's <elf.h> has.
-#ifndef SHF_GNU_RETAIN
-#define SHF_GNU_RETAIN (1U << 21)
-#endif
-#ifndef SHF_X86_64_LARGE
-#define SHF_X86_64_LARGE (1U << 28)
-#endif
-#ifndef SHN_X86_64_LCOMMON
-#define SHN_X86_64_LCOMMON 0xff02
-#endif
-#ifndef SHT_X86_64_UNWIND
-#define SHT_X86_64_UNWIND 0x70000001
-#endif
-#ifndef SHT_RELR
-#define SHT_RELR 19
-#define DT_RELRSZ 35
-#define DT_RELR 36
-#define DT_RELRENT 37
-#endif
-#ifndef SHT_CREL
-#define SHT_CREL 0x40000014
-#endif
-#ifndef ELFCOMPRESS_ZSTD
-#define ELFCOMPRESS_ZSTD 2
-#endif
-#ifndef PT_GNU_PROPERTY
-#define PT_GNU_PROPERTY 0x6474e553
-#endif
-#ifndef NT_GNU_PROPERTY_TYPE_0
-#define NT_GNU_PROPERTY_TYPE_0 5
-#endif
-#ifndef SHT_GNU_SFRAME
-#define SHT_GNU_SFRAME 0x6ffffff4
-#endif
 #define SHT_LLVM_ADDRSIG 0x6fff4c03
 #define SHT_LLVM_DEPENDENT_LIBRARIES 0x6fff4c04
 #define SHT_LLVM_CALL_GRAPH_PROFILE 0x6fff4c09

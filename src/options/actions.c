@@ -1,11 +1,11 @@
 // What each option does to the Options.
 #include "base/diag.h"
+#include "base/elf_abi.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "options/parser.h"
 
 #include <ctype.h>
-#include <elf.h>
 #include <errno.h>
 #include <stdlib.h>
 

@@ -1,10 +1,9 @@
 // The syntax of a GNU command line, and the checks that need all of it.
 #include "base/diag.h"
+#include "base/elf_abi.h"
 #include "base/file.h"
 #include "options/parser.h"
 #include "options/response.h"
-
-#include <elf.h>
 
 const char options_default_output[] = "a.out";
 

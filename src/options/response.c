@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/file.h"
+#include "base/lines.h"
 
 #define DEEPEST_NESTING 32
 // Files that each name another twice would take for ever within the nesting limit.
@@ -56,10 +57,9 @@ static char *copy_word(const uint8_t **cursor, const uint8_t *end, char *out)
 static bool add_words(Expansion *expansion, const char *path, Bytes text)
 {
     Worker *worker = expansion->worker;
-    if (!text_skip_byte_order_mark(&text))
-        return diag_error(worker, 0, "response file %s is UTF-16 or UTF-32; save it as UTF-8", path);
-    if (memchr(text.data, 0, text.size))
-        return diag_error(worker, 0, "response file %s is not text: it holds a NUL byte", path);
+    const char *problem = text_problem(&text);
+    if (problem)
+        return diag_error(worker, 0, "response file %s %s", path, problem);
     char *word = arena_alloc(&worker->arena, text.size + 1, 1);
     for (const uint8_t *at = text.data, *end = at + text.size; at < end;) {
         if (is_blank(*at)) {

@@ -1,8 +1,7 @@
 #include "options/table.h"
 
+#include "base/elf_abi.h"
 #include "options/edit_distance.h"
-
-#include <elf.h>
 
 // The actions of table.def.
 #define FIELD_OF(Type, field) .field_offset = offsetof(Type, field), .field_size = sizeof(((Type *)0)->field)

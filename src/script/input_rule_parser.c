@@ -1,7 +1,6 @@
 // The syntax of input section descriptions, such as KEEP(*crt.o(SORT(.init.*))).
+#include "base/elf_abi.h"
 #include "script/parser.h"
-
-#include <elf.h>
 
 static const Keyword sort_keywords[] = {
     {"SORT", SORT_BY_NAME},

@@ -1,8 +1,7 @@
 // The commands at the top level of a linker script.
 #include "base/diag.h"
+#include "base/elf_abi.h"
 #include "script/parser.h"
-
-#include <elf.h>
 
 ScriptName parse_name(Parser *parser, WordClass word_class, const char *what)
 {

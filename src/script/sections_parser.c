@@ -1,7 +1,6 @@
 // The syntax of SECTIONS: output sections, what they hold, and overlays.
+#include "base/elf_abi.h"
 #include "script/parser.h"
-
-#include <elf.h>
 
 static const Keyword section_types[] = {
     {"SHT_PROGBITS", SHT_PROGBITS},

@@ -1,9 +1,9 @@
 #include "toolchain/platform.h"
 
 #include "base/diag.h"
+#include "base/elf_abi.h"
 #include "inspect/read.h"
 
-#include <elf.h>
 #include <fnmatch.h>
 
 // Rows with a suffix come before the one that shares their aliases.

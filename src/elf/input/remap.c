@@ -1,8 +1,7 @@
 #include "elf/input/remap.h"
 
+#include "base/lines.h"
 #include "elf/input/inputs.h"
-
-#define BLANKS " \t\r"
 
 static bool add_rule(Link *link, RemapList *rules, const char *text, const char *separators,
                      const char *origin)
@@ -21,21 +20,14 @@ static bool read_rules(Link *link, RemapList *rules, const char *path)
     MappedFile file;
     if (!inputs_read_text(link, path, "remap file", &file))
         return false;
-    if (!text_skip_byte_order_mark(&file.bytes))
-        return diag_error(link->worker, 0, "%s is UTF-16 or UTF-32; save it as UTF-8", path);
-    const char *next = arena_text(link->arena, file.bytes.data, file.bytes.size);
-    for (uint32_t line = 1; *next; line++) {
-        next += strspn(next, BLANKS);
-        size_t length = strcspn(next, "#\n");
-        while (length && strchr(BLANKS, next[length - 1]))
-            length--;
-        const char *rule = arena_text(link->arena, next, length);
-        if (length &&
-            !add_rule(link, rules, rule, "=" BLANKS, arena_format(link->arena, "%s:%u", path, line)))
+    const char *problem = text_problem(&file.bytes);
+    if (problem)
+        return diag_error(link->worker, 0, "%s %s", path, problem);
+    Lines lines = split_lines(link->arena, file.bytes, '#');
+    VEC_EACH (line, &lines)
+        if (!add_rule(link, rules, line->text, "= \t",
+                      arena_format(link->arena, "%s:%u", path, line->number)))
             return false;
-        next += strcspn(next, "\n");
-        next += *next == '\n';
-    }
     return true;
 }
 

@@ -6,8 +6,6 @@
 #include "elf/resolve/symbols.h"
 #include "elf/target.h"
 
-#include <ctype.h>
-
 bool read_list_text(Link *link, const char *option, const char *path, Bytes *text)
 {
     OpenedPath *opened = inputs_open(link, path);
@@ -16,26 +14,8 @@ bool read_list_text(Link *link, const char *option, const char *path, Bytes *tex
         return diag_error(link->worker, 0, "%s: cannot open %s: %s", option, path,
                           describe_errno(link->arena, opened->error));
     *text = opened->file.bytes;
-    if (!text_skip_byte_order_mark(text) || (text->size && memchr(text->data, 0, text->size)))
-        return diag_error(link->worker, 0, "%s: %s is not UTF-8 text", option, path);
-    return true;
-}
-
-ListLines split_list_lines(Arena *arena, Bytes text)
-{
-    ListLines lines = {0};
-    uint32_t number = 1;
-    for (char *next = arena_text(arena, text.data, text.size); *next; number++) {
-        char *start = next + strspn(next, " \t"), *end = start + strcspn(start, "#\r\n");
-        next = end + strcspn(end, "\r\n");
-        next += starts_with(next, "\r\n") ? 2 : *next != 0;
-        while (end > start && isspace((unsigned char)end[-1]))
-            end--;
-        *end = 0;
-        if (*start)
-            VEC_PUSH(arena, &lines, (ListLine){start, number});
-    }
-    return lines;
+    const char *problem = text_problem(text);
+    return !problem || diag_error(link->worker, 0, "%s: %s %s", option, path, problem);
 }
 
 NamedSymbol *name_symbol(Arena *arena, NamedSymbols *symbols, const char *name, uint32_t line)

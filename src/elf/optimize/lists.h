@@ -1,20 +1,12 @@
 // The text files that list symbols or sections for ordering, and finding the symbols that they name.
 #pragma once
 
+#include "base/lines.h"
 #include "base/name_map.h"
 #include "elf/link.h"
 
-typedef struct {
-    char *text; // trimmed, and not empty
-    uint32_t number;
-} ListLine;
-
-typedef VEC(ListLine) ListLines;
-
-// Each reports its own failure. `option` names the file's purpose in messages.
+// It reports its own failure. `option` names the file's purpose in messages.
 bool read_list_text(Link *link, const char *option, const char *path, Bytes *text);
-// Leaves out blank lines, and comments, which start with #.
-ListLines split_list_lines(Arena *arena, Bytes text);
 
 typedef struct {
     const char *name;

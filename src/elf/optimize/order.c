@@ -74,7 +74,7 @@ static void list_by_symbols(Orderer *orderer, const char *path)
     Bytes text;
     if (!read_list_text(link, "--symbol-ordering-file", path, &text))
         return;
-    ListLines lines = split_list_lines(link->arena, text);
+    Lines lines = split_lines(link->arena, text, '#');
     NamedSymbols symbols = {0};
     VEC_EACH (line, &lines)
         if (name_symbol(link->arena, &symbols, line->text, line->number)->line != line->number &&
@@ -170,7 +170,7 @@ static void list_by_section_names(Orderer *orderer, const char *path)
     Bytes text;
     if (!read_list_text(link, "--section-ordering-file", path, &text))
         return;
-    ListLines lines = split_list_lines(link->arena, text);
+    Lines lines = split_lines(link->arena, text, '#');
     bool is_script = false;
     VEC_EACH (line, &lines)
         is_script |= line->text[strlen(line->text) - 1] == '}';

@@ -63,7 +63,7 @@ static void read_profile_file(Profile *profile, const char *path)
     Bytes text;
     if (!read_list_text(link, "--call-graph-ordering-file", path, &text))
         return;
-    ListLines lines = split_list_lines(link->arena, text);
+    Lines lines = split_lines(link->arena, text, '#');
     NamedSymbols symbols = {0};
     VEC(NamedCall) calls = {0};
     VEC_EACH (line, &lines) {

@@ -1,5 +1,6 @@
 #include "elf/synthetic/symbol_choice.h"
 
+#include "base/lines.h"
 #include "elf/input/inputs.h"
 #include "elf/synthetic/symbol_table.h"
 
@@ -11,8 +12,9 @@ bool choose_retained_symbols(Link *link)
     MappedFile list;
     if (!inputs_read_text(link, path, "symbol list", &list))
         return false;
-    if (!text_skip_byte_order_mark(&list.bytes))
-        return diag_error(link->worker, 0, "%s is UTF-16 or UTF-32; save it as UTF-8", path);
+    const char *problem = text_problem(&list.bytes);
+    if (problem)
+        return diag_error(link->worker, 0, "%s %s", path, problem);
     NameMap *retained = link->tables->retained = NEW(link->arena, NameMap);
     for (const char *next = arena_text(link->arena, list.bytes.data, list.bytes.size);
          *(next += strspn(next, BLANKS));) {

@@ -1,6 +1,7 @@
 // The text files that ld64's options name: lists of files, of symbols and of aliases, and order files.
 #include "base/diag.h"
 #include "base/file.h"
+#include "base/lines.h"
 #include "macho/options/parser.h"
 
 #define BLANKS " \t\v\f"
@@ -37,27 +38,18 @@ static TextList read_lines(DarwinParser *parser, const char *option, const char 
     TextList lines = {0};
     MappedFile file;
     int error = file_open(parser->worker, path, &file);
-    const char *problem =
-        error                                         ? describe_errno(parser->arena, error)
-        : !text_skip_byte_order_mark(&file.bytes)     ? "it is UTF-16 or UTF-32; save it as UTF-8"
-        : memchr(file.bytes.data, 0, file.bytes.size) ? "it is not text: it holds a NUL byte"
-                                                      : NULL;
-    if (problem) {
-        diag_error(parser->worker, parser->position, "%s: cannot read %s: %s", option, path, problem);
+    const char *problem = error ? NULL : text_problem(&file.bytes);
+    if (error || problem) {
+        diag_error(parser->worker, parser->position, "%s: cannot read %s: %s%s", option, path,
+                   error ? "" : "it ", error ? describe_errno(parser->arena, error) : problem);
         return lines;
     }
     VEC_PUSH(parser->arena, &parser->options->list_files, path);
     VEC_PUSH(parser->arena, &parser->options->list_texts,
              arena_text(parser->arena, file.bytes.data, file.bytes.size));
-    for (char *rest = arena_text(parser->arena, file.bytes.data, file.bytes.size); rest;) {
-        char *line = strsep(&rest, "\r\n"), *end = strchrnul(line, comment);
-        while (end > line && strchr(BLANKS, end[-1]))
-            end--;
-        *end = 0;
-        line += strspn(line, BLANKS);
-        if (*line)
-            VEC_PUSH(parser->arena, &lines, line);
-    }
+    Lines numbered = split_lines(parser->arena, file.bytes, comment);
+    VEC_EACH (line, &numbered)
+        VEC_PUSH(parser->arena, &lines, line->text);
     return lines;
 }
 

@@ -34,7 +34,7 @@ touch empty
 check 'f_cold f_local f_one f_two f_four d_one d_two' -Wl,--symbol-ordering-file=empty,--section-ordering-file=empty,--call-graph-ordering-file=empty
 iconv -t UTF-16 symbols >wide
 fails cc a.o b.o -Wl,--symbol-ordering-file=wide
-says 'wide is not UTF-8 text'
+says 'wide is UTF-16'
 
 printf '%s\n' .text.f_two '.text.f_[fo]*' .text.f_two .data.d_two >names
 check 'f_two f_one f_four f_cold f_local d_two d_one' -Wl,--section-ordering-file=names
