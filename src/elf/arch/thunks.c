@@ -96,8 +96,8 @@ static void request_for_branches(const Finder *finder)
                     .address = section_address(link, section)};
     for (const ElfReloc *reloc = run.relocs; reloc < run.relocs + run.count; reloc++) {
         const RelocSpec *spec = reloc_spec(link->target->relocs, reloc->type);
-        if (spec->term != TERM_CALL || reloc->symbol >= file->symbol_count ||
-            !range_fits(reloc->offset, spec->size, run.size))
+        if ((spec->term != TERM_CALL && spec->term != TERM_DESCRIPTOR_CALL) ||
+            reloc->symbol >= file->symbol_count || !range_fits(reloc->offset, spec->size, run.size))
             continue;
         ThunkNeed need;
         if (link->target->thunks->find_need(link, (RelocSite){&run, reloc, reloc->offset},
@@ -317,8 +317,7 @@ bool find_thunk(const Link *link, RelocSite site, const ThunkNeed *need, uint64_
 static const char *thunk_name(Link *link, const Request *request)
 {
     const InputFile *file = link->files[request->section->file];
-    if (request->is_detour)
-        return "__erratum_veneer";
+
     return arena_format(link->arena, "__%s_veneer", object_local_name(link, file, request->symbol));
 }
 
@@ -326,7 +325,7 @@ static void write_thunk(Link *link, const ThunkPool *pool, const Thunk *thunk)
 {
     const ThunkHooks *hooks = link->target->thunks;
     const ThunkKind *kind = &hooks->kinds[thunk->key.kind];
-    const char *name = thunk_name(link, thunk->request);
+    const char *name = kind->name ? kind->name : thunk_name(link, thunk->request);
     if (!hooks->write(link, (uint8_t)thunk->key.kind, thunk->code, thunk->address, thunk->jumps_to))
         diag_error(link->worker, 0, "%s: the branch's destination is out of reach even of %s",
                    section_location(link, link->arena, thunk->request->section, thunk->request->offset),

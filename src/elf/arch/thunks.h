@@ -23,6 +23,7 @@ typedef struct {
     uint8_t size; // a multiple of 4
     MappingSymbol mappings[3];
     bool is_thumb;
+    const char *name; // if it serves no one symbol
 } ThunkKind;
 
 // An instruction that is moved into a thunk, to break up a sequence that some processor gets wrong.
@@ -32,7 +33,7 @@ struct ThunkHooks {
     const ThunkKind *kinds;
     // No code that spans less than this has a branch that needs a thunk, unless the scan said so.
     uint64_t safe_span;
-    // For a TERM_CALL relocation: whether it needs a thunk.
+    // For a TERM_CALL or TERM_DESCRIPTOR_CALL relocation: whether it needs a thunk.
     bool (*find_need)(const Link *link, RelocSite site, Referent referent, ThunkNeed *need);
     // Returns false if the destination is out of reach.
     bool (*write)(const Link *link, uint8_t kind, uint8_t *code, uint64_t address, uint64_t destination);

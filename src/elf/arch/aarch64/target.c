@@ -87,9 +87,11 @@ static void prepare(Link *link)
 
 static void list_dynamic_tags(const Link *link, DynamicTagWriter put, void *context)
 {
-    if (link->slots->lazy_count && has_branch_targets(link))
+    // A patch may add the first entry.
+    bool has_plt = link->slots->lazy_count || link->preparation;
+    if (has_plt && has_branch_targets(link))
         put(context, DT_AARCH64_BTI_PLT, 0);
-    if (link->slots->lazy_count && link->options->pac_plt)
+    if (has_plt && link->options->pac_plt)
         put(context, DT_AARCH64_PAC_PLT, 0);
     if (has_variant_call(link))
         put(context, DT_AARCH64_VARIANT_PCS, 0);
@@ -102,7 +104,7 @@ enum { THUNK_BY_PAGE, THUNK_ABSOLUTE, THUNK_LANDING, THUNK_DETOUR };
 static const ThunkKind thunk_kinds[] = {[THUNK_BY_PAGE] = {12, {{"$x"}}},
                                         [THUNK_ABSOLUTE] = {20, {{"$x"}}},
                                         [THUNK_LANDING] = {8, {{"$x"}}},
-                                        [THUNK_DETOUR] = {8, {{"$x"}}}};
+                                        [THUNK_DETOUR] = {8, {{"$x"}}, .name = "__erratum_veneer"}};
 
 static bool find_need(const Link *link, RelocSite site, Referent referent, ThunkNeed *need)
 {

@@ -7,6 +7,10 @@
 // The ABI's present names, where <elf.h> has older ones.
 enum { ARM_THM_CALL = 10 };
 
+#define HALVES(first, second) ((uint32_t)(second) << 16 | (first))
+#define ARM_NOP 0xe1a00000U
+#define THUMB_NOP_PAIR HALVES(0x46c0, 0x46c0)
+
 enum { TAG_CPU_ARCH = 6 };
 enum {
     ARCH_V5T = 3,
@@ -42,6 +46,7 @@ static inline ArmState *arm_state(const Link *link)
 
 // relocs.c
 extern const RelocHooks arm_relocs;
+extern const TlsRewrite arm_tls_rewrites[];
 int64_t arm_implicit_addend(uint32_t type, const uint8_t *field, uint64_t room);
 bool arm_store_addend(uint32_t type, uint8_t *field, int64_t addend);
 uint32_t arm_meaning_of(const Link *link, uint32_t type);
@@ -50,6 +55,8 @@ uint32_t arm_meaning_of(const Link *link, uint32_t type);
 extern const ThunkHooks arm_thunks;
 // Writes a branch that may change state or go through a thunk. False if the distance is too far.
 bool arm_apply_branch(const Link *link, RelocSite site, Referent referent, uint64_t *distance);
+// Writes the call to a TLS descriptor's resolver. False if no thunk is in reach.
+bool arm_call_descriptor(const Link *link, RelocSite site);
 // The operand of a 32-bit Thumb B, BL or BLX.
 uint32_t thumb_branch_insert(uint32_t instruction, uint64_t distance);
 int64_t thumb_branch_extract(uint32_t instruction);

@@ -1,12 +1,11 @@
 // Branches between Arm and Thumb code, and the thunks for those that cannot reach or cannot change state.
-// A thunk is entered in its caller's state, and may change only ip.
+// A thunk is entered in its caller's state, and may change only ip, unless it is for a TLS descriptor.
 #include "elf/arch/arm/arm.h"
 
 #define ARM_BL 0xeb000000U
 #define ARM_BLX 0xfa000000U
-#define ARM_NOP 0xe1a00000U
+#define THUMB_BL HALVES(0xf000, 0xd000)
 #define THUMB_STAYS_THUMB 0x10000000U // the bit that makes a BLX a BL
-#define THUMB_NOP_PAIR 0x46c046c0U
 #define THUMB_WIDE_NOP 0x8000f3afU
 
 // Bits 23 and 22 are stored inverted, unless the distance is negative.
@@ -93,6 +92,8 @@ enum {
     THUNK_STACK_RELATIVE,
     THUNK_THROUGH_ARM,
     THUNK_THROUGH_ARM_RELATIVE,
+    THUNK_ARM_DESCRIPTOR,
+    THUNK_THUMB_DESCRIPTOR,
 };
 
 static const ThunkKind thunk_kinds[] = {
@@ -105,6 +106,8 @@ static const ThunkKind thunk_kinds[] = {
     [THUNK_STACK_RELATIVE] = {16, {{"$t", 0}, {"$d", 12}}, true},
     [THUNK_THROUGH_ARM] = {16, {{"$t", 0}, {"$a", 4}, {"$d", 12}}, true},
     [THUNK_THROUGH_ARM_RELATIVE] = {20, {{"$t", 0}, {"$a", 4}, {"$d", 16}}, true},
+    [THUNK_ARM_DESCRIPTOR] = {12, {{"$a", 0}}, false, "__tls_descriptor_veneer"},
+    [THUNK_THUMB_DESCRIPTOR] = {8, {{"$t", 0}}, true, "__tls_descriptor_veneer"},
 };
 
 ALWAYS_INLINE bool needs_thunk(const Link *link, const Branch *branch, ThunkNeed *need)
@@ -126,8 +129,33 @@ ALWAYS_INLINE bool needs_thunk(const Link *link, const Branch *branch, ThunkNeed
     return true;
 }
 
+// The ABI has the linker supply the code between the call and the descriptor's resolver.
+static ThunkNeed descriptor_need(const Link *link, RelocSite site)
+{
+    if (site.reloc->type == R_ARM_TLS_CALL)
+        return (ThunkNeed){0, 32 * MIB, THUNK_ARM_DESCRIPTOR};
+    return (ThunkNeed){0, arm_state(link)->has_long_thumb_calls ? 16 * MIB : 4 * MIB, THUNK_THUMB_DESCRIPTOR};
+}
+
+bool arm_call_descriptor(const Link *link, RelocSite site)
+{
+    ThunkNeed need = descriptor_need(link, site);
+    uint64_t thunk;
+    if (!find_thunk(link, site, &need, &thunk))
+        return false;
+    uint64_t distance = thunk - (site.run->address + site.offset);
+    store_le32(site.run->output + site.offset, need.kind == THUNK_ARM_DESCRIPTOR
+                                                   ? ARM_BL | bits_of(distance - 8, 25, 2)
+                                                   : thumb_branch_insert(THUMB_BL, distance - 4));
+    return true;
+}
+
 static bool find_need(const Link *link, RelocSite site, Referent referent, ThunkNeed *need)
 {
+    if (UNLIKELY(site.reloc->type == R_ARM_TLS_CALL || site.reloc->type == R_ARM_THM_TLS_CALL)) {
+        *need = descriptor_need(link, site);
+        return best_tls_model(link, referent.flags) == TLS_AS_WRITTEN;
+    }
     if (site.reloc->type == R_ARM_PREL31 || reloc_spec(&arm_relocs, site.reloc->type)->size != 4)
         return false;
     Branch branch = read_branch(link, site, referent);
@@ -167,8 +195,6 @@ bool arm_apply_branch(const Link *link, RelocSite site, Referent referent, uint6
     return true;
 }
 
-#define HALVES(first, second) ((uint32_t)(second) << 16 | (first))
-
 static bool write_thunk(const Link *link, uint8_t kind, uint8_t *code, uint64_t address, uint64_t destination)
 {
     uint32_t absolute = (uint32_t)destination, relative = (uint32_t)(destination - (address + 12));
@@ -193,6 +219,12 @@ static bool write_thunk(const Link *link, uint8_t kind, uint8_t *code, uint64_t 
         EMIT(link, code, HALVES(0x4778, 0x46c0));
         kind = kind == THUNK_THROUGH_ARM ? THUNK_ARM_EXCHANGE : THUNK_ARM_RELATIVE;
         return write_thunk(link, kind, code + 4, address + 4, destination);
+    case THUNK_ARM_DESCRIPTOR: // add r0, lr, r0; ldr r1, [r0, #4]; bx r1
+        EMIT(link, code, 0xe08e0000, 0xe5901004, 0xe12fff11);
+        return true;
+    case THUNK_THUMB_DESCRIPTOR:
+        EMIT(link, code, HALVES(0x4470, 0x6841), HALVES(0x4708, 0x46c0));
+        return true;
     default: // movw ip; movt ip; nop or add ip, pc; bx ip
         EMIT(link, code, HALVES(0xf240, 0x0c00), HALVES(0xf2c0, 0x0c00),
              HALVES(kind == THUNK_MOVW ? 0x46c0U : 0x44fcU, 0x4760));

@@ -53,7 +53,7 @@ static const InstructionField fields[FIELD_KINDS] = {
     [FIELD_THUMB_OPERAND_12] = {{{0, 8, 16}, {8, 3, 28}, {11, 1, 10}}},
 };
 
-enum { SPECIAL_BRANCH = 1, SPECIAL_SHORT_BRANCH, SPECIAL_NO_THUMB_BIT, SPECIAL_BX };
+enum { SPECIAL_BRANCH = 1, SPECIAL_SHORT_BRANCH, SPECIAL_NO_THUMB_BIT, SPECIAL_BX, SPECIAL_DESCRIPTOR };
 
 #define ALU_ADD 0x00800000U
 #define ALU_SUB 0x00400000U
@@ -123,6 +123,9 @@ static const RelocSpec specs[] = {
     LOAD(67, LDC_PC_G0, LDC_GROUP, 11, 0),
     LOAD(68, LDC_PC_G1, LDC_GROUP, 11, 1),
     LOAD(69, LDC_PC_G2, LDC_GROUP, 11, 2),
+    ROW(90, TLS_GOTDESC, DESCRIPTOR_ENTRY, PLACE, 4, NONE, .special = SPECIAL_DESCRIPTOR),
+    ROW(91, TLS_CALL, DESCRIPTOR_CALL, PLACE, 4, SIGNED, FIELD_BRANCH, 26, 0, SPECIAL_DESCRIPTOR),
+    ROW(93, THM_TLS_CALL, DESCRIPTOR_CALL, PLACE, 4, SIGNED, FIELD_THUMB_BRANCH, 25, 0, SPECIAL_DESCRIPTOR),
     WORD(95, GOT_ABS, GOT_ENTRY, NONE),
     WORD(96, GOT_PREL, GOT_ENTRY, PLACE),
     ROW(97, GOT_BREL12, GOT_ENTRY, GOT, 4, SIGNED, FIELD_OFFSET_12, 13),
@@ -269,6 +272,42 @@ bool arm_store_addend(uint32_t type, uint8_t *field, int64_t addend)
     return arm_implicit_addend(type, field, spec->size) == addend;
 }
 
+// ---- TLS descriptors ----
+
+// Code loads a word into r0 and makes a call, which leaves the thread offset there. The word's addend is its
+// distance from the call, plus 1 in Thumb code. In an executable the call becomes nothing, or a load.
+const TlsRewrite arm_tls_rewrites[] = {
+    {R_ARM_TLS_GOTDESC, {0, R_ARM_TLS_LE32}, {0, R_ARM_TLS_IE32}},
+    {R_ARM_TLS_CALL, {ARM_NOP}, {0xe79f0000}},                        // ldr r0, [pc, r0]
+    {R_ARM_THM_TLS_CALL, {THUMB_NOP_PAIR}, {HALVES(0x4478, 0x6800)}}, // add r0, pc; ldr r0, [r0]
+    {0},
+};
+
+static uint32_t tls_sequence_length(RelocSite site)
+{
+    return specs[site.reloc->type].term >= TERM_DESCRIPTOR_ENTRY;
+}
+
+static bool rewrite_descriptor(const Link *link, RelocSite site, TlsModel model, uint64_t value)
+{
+    uint64_t addend = (uint64_t)site.reloc->addend, from_pc = addend - (addend & 1 ? 1 + 4 : 8);
+    return rewrite_by_table(link, site, model, value + (model == TLS_INITIAL_EXEC ? from_pc : 0));
+}
+
+// In a shared library, the word is the descriptor's distance from the call's return address.
+static void apply_descriptor(const ApplyStep *step, const RelocSpec *spec)
+{
+    const Link *link = step->link;
+    RelocSite site = step->site;
+    if (spec->term == TERM_DESCRIPTOR_ENTRY) {
+        uint64_t descriptor =
+            got_entry_address(link, link->slots->symbols.items[step->referent.slots].tls_descriptor);
+        store_term(&reloc_model, step, spec, BASE_PLACE, descriptor - (site.reloc->addend & 1 ? 1 + 5 : 4));
+    } else if (!arm_call_descriptor(link, site)) {
+        report_reloc(link, step->worker, site.run, site.reloc, "has no room for a thunk within its reach");
+    }
+}
+
 // ---- Applying ----
 
 static void apply_short_branch(const ApplyStep *step, const RelocSpec *spec)
@@ -300,6 +339,10 @@ static inline bool apply_special(const ApplyStep *step, const RelocSpec *spec)
     } else if (spec->special == SPECIAL_NO_THUMB_BIT) {
         bool is_function = is_typed_function(site.run->file, site.reloc->symbol, step->referent);
         store_term(&reloc_model, step, spec, spec->base, step->referent.address & ~(uint64_t)is_function);
+    } else if (spec->special == SPECIAL_DESCRIPTOR) {
+        if (best_tls_model(step->link, step->referent.flags) != TLS_AS_WRITTEN)
+            return false;
+        apply_descriptor(step, spec);
     } else if (step->link->options->fix_v4bx) {
         store_le32(code, (load_le32(code) & 0xf000000f) | 0x01a0f000); // mov pc, REGISTER
     }
@@ -310,6 +353,8 @@ static const RelocModel reloc_model = {
     .specs = specs,
     .spec_count = COUNT_OF(specs),
     .common_types = {ARM_THM_CALL, R_ARM_REL32, R_ARM_ABS32, R_ARM_ABS32},
+    .tls_sequence_length = tls_sequence_length,
+    .rewrite_tls = rewrite_descriptor,
     .fields = fields,
     .store_special = store_special,
     .apply_special = apply_special,
