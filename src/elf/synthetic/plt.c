@@ -36,13 +36,19 @@ uint32_t plt_jump_positions(const Link *link, const Slots *slots)
     return is_unaided(link, slots) ? (uint32_t)(link->target->plt->unaided_jump_size / jump_size(link)) : 1;
 }
 
+static uint64_t lazy_entry_offset(const PltHooks *hooks, uint64_t index)
+{
+    uint64_t short_count = hooks->long_entry_size ? min_u64(index, hooks->short_entry_count) : index;
+    return hooks->header_size + short_count * hooks->entry_size +
+           (index - short_count) * hooks->long_entry_size;
+}
+
 void size_plt(Link *link)
 {
     const SlotTable *table = link->slots;
     const PltHooks *hooks = link->target->plt;
     if (table->lazy_count)
-        synthetic_require(link, SYNTHETIC_PLT,
-                          hooks->header_size + (uint64_t)table->lazy_count * hooks->entry_size, NULL);
+        synthetic_require(link, SYNTHETIC_PLT, lazy_entry_offset(hooks, table->lazy_count), NULL);
     if (table->has_landing_pads)
         synthetic_require(link, SYNTHETIC_PLT_SEC, table->lazy_count * jump_size(link), NULL);
     synthetic_require(link, SYNTHETIC_PLT_GOT, table->jump_count * jump_size(link), NULL);
@@ -50,9 +56,7 @@ void size_plt(Link *link)
 
 static uint64_t lazy_entry_address(const Link *link, const Slots *slots)
 {
-    const PltHooks *hooks = link->target->plt;
-    return synthetic_address(link, SYNTHETIC_PLT) + hooks->header_size +
-           (uint64_t)slots->plt * hooks->entry_size;
+    return synthetic_address(link, SYNTHETIC_PLT) + lazy_entry_offset(link->target->plt, slots->plt);
 }
 
 SyntheticKind plt_section_of(const Link *link, const Slots *slots)

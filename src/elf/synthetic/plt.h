@@ -17,6 +17,8 @@ typedef struct {
 // The writers return false if a target is out of reach.
 struct PltHooks {
     uint8_t header_size, entry_size;
+    uint8_t long_entry_size; // optional: of those after the first `short_entry_count`
+    uint16_t short_entry_count;
     uint8_t jump_size, jump_size_with_landing_pad;
     uint8_t unaided_jump_size; // a multiple of both
     uint8_t lazy_offset;       // where an entry without a landing pad goes on while its slot is unresolved

@@ -15,6 +15,7 @@ enum { PPC64_REL24_NOTOC = 116, PPC64_PCREL_OPT = 123, PPC64_REL24_P9NOTOC = 124
 enum {
     PPC_ADDI = 14,
     PPC_ADDIS = 15,
+    PPC_ORI = 24,
     PPC_LWZ = 32,
     PPC_LBZ = 34,
     PPC_STW = 36,

@@ -76,6 +76,10 @@ static bool write_v1_header(const Link *link, const PltStub *stub)
 
 static bool write_v1_lazy_entry(const Link *link, const PltStub *stub)
 {
+    if (stub->index >= MOST_SHORT_ENTRIES) {
+        EMIT(link, stub->code, PPC(PPC_ADDIS, 0, 0, stub->index >> 16), PPC(PPC_ORI, 0, 0, stub->index));
+        return branch_to_header(link, stub, 8);
+    }
     EMIT(link, stub->code, PPC(PPC_ADDI, 0, 0, stub->index));
     return branch_to_header(link, stub, 4);
 }
@@ -96,6 +100,8 @@ static bool write_v1_jump(const Link *link, const PltStub *stub)
 static const PltHooks v1_plt = {
     .header_size = 44,
     .entry_size = 8,
+    .long_entry_size = 12,
+    .short_entry_count = MOST_SHORT_ENTRIES,
     .jump_size_with_landing_pad = 40,
     .is_always_split = true,
     .write_header = write_v1_header,
@@ -131,14 +137,6 @@ static bool adjust_layout(Link *link)
     return plan_thunks(link, false);
 }
 
-static void finish(Link *link)
-{
-    if (link->target->has_descriptors && link->slots->lazy_count > MOST_SHORT_ENTRIES)
-        diag_error(link->worker, 0, "more than %u PLT entries are not supported for ELFv1",
-                   MOST_SHORT_ENTRIES);
-    write_thunks(link);
-}
-
 static uint64_t thread_pointer(const Link *link)
 {
     return link->tls_address + 0x7000;
@@ -166,7 +164,7 @@ static const FlagRules flag_rules = {0, {{EF_PPC64_ABI, true, "the version of th
     .keeps_module_offsets = true, .module_offset_bias = 0x8000, .flags = &flag_rules,                        \
     .attributes = &attributes, .thunks = &ppc64_thunks, .define_symbols = ppc64_define_routines,             \
     .place_symbols = ppc64_place_routines, .prepare = prepare, .adjust_layout = adjust_layout,               \
-    .finish = finish, .list_dynamic_tags = list_dynamic_tags
+    .finish = write_thunks, .list_dynamic_tags = list_dynamic_tags
 #define DYNAMIC_TYPES                                                                                        \
     .absolute = R_PPC64_ADDR64, .relative = R_PPC64_RELATIVE, .irelative = R_PPC64_IRELATIVE,                \
     .copy = R_PPC64_COPY, .got_entry = R_PPC64_GLOB_DAT, .plt_entry = R_PPC64_JMP_SLOT,                      \
