@@ -10,7 +10,10 @@
 // Every operand is a whole number of bytes.
 static const InstructionField fields[1];
 
-enum { SPECIAL_GOT = 1 };
+enum { SPECIAL_GOT = 1, SPECIAL_ADDRESS };
+
+#define CALL_ABSOLUTE 0x4eb9U
+#define JUMP_ABSOLUTE 0x4ef9U
 
 #define ROW(number, name, term, base, size, check, own)                                                      \
     [number] = {"R_68K_" name, TERM_##term, BASE_##base, size, CHECK_##check, .special = (own)}
@@ -21,7 +24,7 @@ enum { SPECIAL_GOT = 1 };
 
 static const RelocSpec specs[] = {
     ROW(0, "NONE", NONE, NONE, 0, NONE, 0),
-    THREE_SIZES(1, "", "", SYMBOL, NONE, WRAPPING, 0),
+    THREE_SIZES(1, "", "", SYMBOL, NONE, WRAPPING, SPECIAL_ADDRESS),
     THREE_SIZES(4, "PC", "", SYMBOL, PLACE, SIGNED, 0),
     THREE_SIZES(7, "GOT", "", GOT_ENTRY, PLACE, SIGNED, SPECIAL_GOT),
     THREE_SIZES(10, "GOT", "O", GOT_ENTRY, GOT, SIGNED, 0),
@@ -43,17 +46,36 @@ static bool names_got(RelocSite site)
     return same_text(file_symbol_name(site.run->file, site.reloc->symbol), "_GLOBAL_OFFSET_TABLE_");
 }
 
+// Position-dependent code calls by address. That needs a PLT entry, but not as the function's address.
+static bool calls_import(const Link *link, RelocSite site, uint32_t flags)
+{
+    if ((flags & (IS_IMPORTED | IS_FUNCTION)) != (IS_IMPORTED | IS_FUNCTION) || link->is_pic ||
+        !(site.run->section->flags & SHF_EXECINSTR) || !site_has_room(site, 2, 4))
+        return false;
+    uint64_t opcode = load_uint(site.run->input + site.offset - 2, 2, true);
+    return opcode == CALL_ABSOLUTE || opcode == JUMP_ABSOLUTE;
+}
+
 static bool scan_special(const ScanStep *step, const RelocSpec *spec)
 {
-    (void)spec;
-    return names_got(step->site);
+    if (spec->special == SPECIAL_GOT)
+        return names_got(step->site);
+    if (!calls_import(step->link, step->site, step->flags))
+        return false;
+    scan_need(step, NEEDS_PLT);
+    return true;
 }
 
 static bool apply_special(const ApplyStep *step, const RelocSpec *spec)
 {
-    if (!names_got(step->site))
+    const Link *link = step->link;
+    if (spec->special == SPECIAL_GOT && names_got(step->site))
+        store_term(&reloc_model, step, spec, BASE_PLACE, got_origin(link));
+    else if (spec->special == SPECIAL_ADDRESS && calls_import(link, step->site, step->referent.flags))
+        store_term(&reloc_model, step, spec, BASE_NONE,
+                   link->slots->symbols.items[step->referent.slots].plt_address);
+    else
         return false;
-    store_term(&reloc_model, step, spec, BASE_PLACE, got_origin(step->link));
     return true;
 }
 
@@ -175,7 +197,7 @@ const Target target_m68k = {
     .thread_pointer = thread_pointer,
     .relocs = &m68k_relocs,
     .plt = &plt_hooks,
-    .got = {.plt_header_words = 3},
+    .got = {.header_words = 1, .plt_header_words = 3, .counts_from_got = true},
     .keeps_module_offsets = true,
     .module_offset_bias = 0x8000,
     .attributes = &attributes,
