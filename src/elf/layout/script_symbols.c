@@ -2,6 +2,7 @@
 #include "elf/layout/plan.h"
 
 #include "elf/resolve/symbols.h"
+#include "elf/synthetic/internal.h"
 
 ScriptSymbol *script_symbol(Link *link, const char *name)
 {
@@ -214,6 +215,9 @@ static void learn_from_object(Link *link, ScriptSymbol *symbol)
     if (!definition) {
         const LinkerSymbol *record = symbol_linker_record(link, symbol->id);
         symbol->is_absolute = record && record->absolute;
+        // Even an empty GOT is made for whoever names it.
+        if (record && symbol->is_used && same_text(symbol->name, got_symbol_name(link->target)))
+            symbol_keep(link, symbol->id);
         return;
     }
     symbol->type = (uint8_t)elf_symbol_type(definition);
@@ -385,12 +389,18 @@ static bool linker_symbol_value(const Link *link, ScriptSymbol *symbol, ScriptVa
         *value = (ScriptValue){SCRIPT_ABSOLUTE, .from_dot = true, .value = link->image_base};
         return true;
     }
-    const InputSection *table = NULL;
     if (same_text(name, "_DYNAMIC"))
-        table = link_synthetic(link, SYNTHETIC_DYNAMIC);
-    else if (same_text(name, "_GLOBAL_OFFSET_TABLE_"))
-        table = link_synthetic(link, SYNTHETIC_GOT_PLT);
-    return table && value_in_section(link, symbol, (SymbolPlace){table, 0}, value);
+        return value_in_section(link, symbol, (SymbolPlace){link_synthetic(link, SYNTHETIC_DYNAMIC)}, value);
+    const GotShape *got = &link->target->got;
+    SyntheticKind table = got->counts_from_got || !synthetic_is_live(link, SYNTHETIC_GOT_PLT)
+                              ? SYNTHETIC_GOT
+                              : SYNTHETIC_GOT_PLT;
+    if (!same_text(name, got_symbol_name(link->target)) ||
+        !value_in_section(link, symbol, (SymbolPlace){link_synthetic(link, table)}, value))
+        return false;
+    if (got->bias)
+        value->value = got->bias;
+    return true;
 }
 
 bool script_symbol_value(Link *link, const char *name, ScriptValue *value)

@@ -117,7 +117,8 @@ static void note_listed_symbols(void *context, Worker *worker, uint32_t position
     const Job *job = context;
     const InputFile *file = job->link->tables->files.items[position];
     uint32_t *listed = job->builder->tables[TABLE_LISTED];
-    uint32_t next_local = 1 + (uint32_t)file->tally->start[SHARE_LOCAL_SYMBOLS] + file->tally->local_count;
+    uint32_t next_local = 1 + (uint32_t)file->tally->start[SHARE_LOCAL_SYMBOLS] + file->tally->made.count +
+                          file->tally->local_count;
     uint32_t next_global =
         job->builder->header.first_global + (uint32_t)file->tally->start[SHARE_GLOBAL_SYMBOLS];
     for (const OwnedSymbol *owned = file->owned; owned && owned < file->owned + file->owned_count; owned++) {

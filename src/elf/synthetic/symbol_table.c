@@ -191,7 +191,17 @@ void add_made_symbol(Link *link, const char *name, uint8_t type, uint32_t output
     FileTally *tally = link->internal->tally;
     VEC_PUSH(link->arena, &tally->made, (MadeSymbol){name, address, size, output, type});
     tally->size[SHARE_LOCAL_SYMBOLS]++;
-    tally->size[SHARE_SYMBOL_NAMES] += strlen(name) + 1;
+    tally->size[SHARE_SYMBOL_NAMES] += name ? strlen(name) + 1 : 0;
+}
+
+void add_section_symbols(Link *link)
+{
+    uint16_t machine = link->target->machine;
+    if (machine == EM_X86_64 || machine == EM_386 || keeps_relocations(link))
+        return;
+    for (uint32_t i = 1; i < link->outputs.count; i++)
+        if (link->outputs.items[i]->flags & SHF_ALLOC)
+            add_made_symbol(link, NULL, STT_SECTION, i, link->outputs.items[i]->address, 0);
 }
 
 void count_made_symbols(Link *link)
@@ -231,8 +241,8 @@ ALWAYS_INLINE void put_share(const Link *link, const InputFile *file, Share shar
             {.info = elf_symbol_info(STB_LOCAL, made->type), .value = made->address, .size = made->size}};
         set_section(&symbol, made->output);
         if (share == SHARE_LOCAL_SYMBOLS)
-            to = put_symbol(link, &symbol, name, sections_only, to);
-        name += strlen(made->name) + 1;
+            to = put_symbol(link, &symbol, made->name ? name : 0, sections_only, to);
+        name += made->name ? strlen(made->name) + 1 : 0;
     }
     for (uint32_t i = 0; i < tally->local_count; i++) {
         if (share == SHARE_LOCAL_SYMBOLS) {
@@ -284,7 +294,8 @@ void write_symbol_names(const Link *link, Worker *worker, const InputFile *file,
     (void)worker, (void)share;
     const FileTally *tally = file->tally;
     VEC_EACH (made, &tally->made)
-        to = put_text(to, made->name, strlen(made->name), 0);
+        if (made->name)
+            to = put_text(to, made->name, strlen(made->name), 0);
     for (uint32_t i = 0; i < tally->local_count; i++)
         to = put_text(to,
                       UNLIKELY(tally->local_names) ? tally->local_names[i]

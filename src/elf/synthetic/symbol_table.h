@@ -23,10 +23,13 @@ Share global_symbol_share(const Link *link, uint32_t flags);
 void tally_local_symbols(const Link *link, Worker *worker, const InputFile *file);
 void tally_global_symbol(const Link *link, const InputFile *file, const OwnedSymbol *owned, uint32_t flags);
 
-// After layout: adds a local symbol, unless options strip those. The second must follow the last of them.
+// After layout: adds a local symbol, unless options strip those. Its name may be null.
+// The second must follow the last of them.
 void add_made_symbol(Link *link, const char *name, uint8_t type, uint32_t output, uint64_t address,
                      uint64_t size);
 void count_made_symbols(Link *link);
+// One for each loaded section, on the targets where GNU ld has them: all but x86.
+void add_section_symbols(Link *link);
 
 // These write a file's share: of .symtab, of .symtab_shndx, and of .strtab.
 void write_symbols(const Link *link, Worker *worker, const InputFile *file, Share share, uint8_t *to);

@@ -109,6 +109,7 @@ bool finish_synthetic_sections(Link *link)
         return false;
     place_standard_symbols(link);
     assign_symbol_addresses(link);
+    add_section_symbols(link);
     if (link->target->finish)
         link->target->finish(link);
     count_made_symbols(link);
