@@ -7,6 +7,7 @@ import struct
 from bisect import bisect_left
 from itertools import pairwise
 
+from .aarch64 import INSTRUCTIONS, compare_errata, mask_instructions
 from .debug import compare_debug_information
 from .elf import (
     DT_GNU_HASH,
@@ -24,22 +25,22 @@ from .unwinding import compare_unwinding
 # Tables that are walked from end to end, with the dynamic tags of their address and size.
 ARRAYS = {".preinit_array": (32, 33), ".init_array": (25, 27), ".fini_array": (26, 28)}
 FLAG_TAGS = {"DT_FLAGS": 30, "DT_FLAGS_1": 0x6FFFFFFB}
+PROCESSOR_TAGS = {0x70000001, 0x70000003, 0x70000005}  # AArch64's BTI_PLT, PAC_PLT and VARIANT_PCS
 
 
 def compare_piece(pairing: Pairing, piece: Piece) -> None:
     full, relinked = pairing.full, pairing.relinked
     expected = full.read(piece.full, piece.size)
     masked = bytearray(relinked.read(piece.relinked, piece.size))
-    for site in pairing.sites.within(piece.full, piece.size):
+    sites = pairing.sites.within(piece.full, piece.size)
+    if instructions := [site for site in sites if site.type in INSTRUCTIONS]:
+        mask_instructions(pairing, piece, instructions, masked)
+    for site in (site for site in sites if site.type not in INSTRUCTIONS):
         at = site.place - piece.full
         end = at + FIELDS[site.type][0]
         if not pairing.same_field(site, piece.relinked + at):
             if not pairing.loads_same_address(site, piece.relinked + at):
-                target = full.symbols[site.symbol].name
-                raise Difference(
-                    f"{piece.name}+{at:#x}, at {piece.relinked + at:#x} (in full, {site.place:#x}), does not "
-                    f"lead to {target}{site.addend:+#x} (relocation type {site.type})"
-                )
+                raise pairing.wrong_target(piece, site)
             at -= 2
         masked[at:end] = expected[at:end]
     if masked != expected:
@@ -186,6 +187,10 @@ def compare_headers(pairing: Pairing) -> None:
     for name, tag in FLAG_TAGS.items():
         if full.tag.get(tag, 0) & ~relinked.tag.get(tag, 0):
             raise Difference(f"{name} lacks a flag")
+    if lacking := PROCESSOR_TAGS & full.tag.keys() - relinked.tag.keys():
+        raise Difference(f"there is no dynamic tag {min(lacking):#x}")
+    if full.contents_of(".note.gnu.property") != relinked.contents_of(".note.gnu.property"):
+        raise Difference("the program's properties differ")
     if full.segment(PT_GNU_STACK) != relinked.segment(PT_GNU_STACK):
         raise Difference("PT_GNU_STACK differs")
     if missing := {segment.type for segment in full.segments} - {
@@ -201,6 +206,8 @@ def compare(relinked: bytes, full: bytes) -> None:
     try:
         pairing = Pairing(Image(relinked), Image(full))
         compare_headers(pairing)
+        if pairing.full.is_aarch64:
+            compare_errata(pairing)
         compare_pieces(pairing)
         compare_dynamic_relocations(pairing)
         compare_jump_tables(pairing)

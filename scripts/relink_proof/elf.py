@@ -1,4 +1,4 @@
-"""Reads x86-64 ELF files: enough to see an output as the loader and a debugger do."""
+"""Reads x86-64 and AArch64 ELF files: enough to see an output as the loader and a debugger do."""
 
 import struct
 from bisect import bisect_right
@@ -10,13 +10,15 @@ SHT_SYMTAB, SHT_RELA, SHT_NOBITS = 2, 4, 8
 SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR, SHF_TLS = 1, 2, 4, 0x400
 SHN_ABS = 0xFFF1
 STB_LOCAL, STB_GLOBAL = 0, 1
-STT_SECTION, STT_FILE, STT_TLS = 3, 4, 6
+STT_FUNC, STT_SECTION, STT_FILE, STT_TLS = 2, 3, 4, 6
 PT_LOAD, PT_TLS, PT_GNU_EH_FRAME, PT_GNU_STACK, PT_GNU_RELRO = 1, 7, 0x6474E550, 0x6474E551, 0x6474E552
 DT_NEEDED, DT_PLTRELSZ, DT_RELA, DT_RELASZ, DT_JMPREL, DT_RELRSZ, DT_RELR = 1, 2, 7, 8, 23, 35, 36
 DT_GNU_HASH, DT_RELACOUNT = 0x6FFFFEF5, 0x6FFFFFF9
+EM_AARCH64 = 183
 R_X86_64_RELATIVE = 8
+PAGE = 4096
 
-# What the loader puts in a word, by relocation type.
+# What the loader puts in a word, by relocation type. AArch64's start at 257, where x86-64 has none.
 WORD_KINDS = {
     1: "symbol",
     5: "copy",
@@ -28,6 +30,16 @@ WORD_KINDS = {
     18: "thread offset",
     36: "tls descriptor",
     37: "ifunc",
+    257: "symbol",
+    1024: "copy",
+    1025: "symbol",
+    1026: "symbol",
+    1027: "address",
+    1028: "module",
+    1029: "tls offset",
+    1030: "thread offset",
+    1031: "tls descriptor",
+    1032: "ifunc",
 }
 
 
@@ -83,9 +95,23 @@ def number_at(data: bytes, offset: int, size: int, signed: bool = False) -> int:
     return int.from_bytes(data[offset : offset + size], "little", signed=signed)
 
 
+def bits(word: int, first: int, width: int, signed: bool = False) -> int:
+    field = word >> first & (1 << width) - 1
+    return field - (field >> width - 1 << width) if signed else field
+
+
+def is_adrp(word: int) -> bool:
+    return word & 0x9F000000 == 0x90000000
+
+
+def adr_operand(word: int) -> int:
+    return bits(word, 5, 19, signed=True) << 2 | bits(word, 29, 2)
+
+
 class ElfFile:
     def __init__(self, data: bytes) -> None:
         self.data = data
+        self.is_aarch64 = number_at(data, 18, 2) == EM_AARCH64
         table, count, names = struct.unpack_from("<Q12xHH", data, 40)
         headers = list(struct.iter_unpack("<IIQQQQII16x", data[table : table + 64 * count]))
         self.sections = [Section(string_at(data, headers[names][4] + h[0]).decode(), *h[1:]) for h in headers]
@@ -172,7 +198,11 @@ class Image(ElfFile):
     @cached_property
     def thread_pointer(self) -> int:
         """Its offset from the start of the TLS block, in an executable."""
-        return self.tls.size + -self.tls.size % self.tls.alignment if self.tls else 0
+        if not self.tls:
+            return 0
+        if self.is_aarch64:
+            return -max(16, self.tls.alignment)
+        return self.tls.size + -self.tls.size % self.tls.alignment
 
     @cached_property
     def needed(self) -> list[bytes]:
@@ -246,7 +276,7 @@ class Image(ElfFile):
         words: dict[int, Word] = {}
         relative_count = self.tag.get(DT_RELACOUNT, 0)
         for index, (place, kind, symbol, addend) in enumerate(self.relocation_records()):
-            if index < relative_count and kind != R_X86_64_RELATIVE:
+            if index < relative_count and WORD_KINDS.get(kind) != "address":
                 raise Difference(f"DT_RELACOUNT covers dynamic relocation {index}, of type {kind}")
             if kind:
                 if place in words:
@@ -260,12 +290,19 @@ class Image(ElfFile):
             "address" if self.is_fixed else "number", "", self.number(address, 8, signed=True)
         )
 
+    def plt_slot(self, entry: int) -> int:
+        if self.is_aarch64:
+            entry += 0 if is_adrp(self.number(entry, 4)) else 4  # a landing pad
+            page = (entry & -PAGE) + adr_operand(self.number(entry, 4)) * PAGE
+            return page + 8 * bits(self.number(entry + 4, 4), 10, 12)
+        jump = entry + self.read(entry, 16).index(b"\xff\x25")
+        return jump + 6 + self.number(jump + 2, 4, signed=True)
+
     def destination(self, address: int) -> Word:
         """Where a jump to the address arrives, looking through a PLT entry."""
         section = self.section_at(address)
         if section and section.name in (".plt", ".plt.got", ".plt.sec", ".iplt"):
-            jump = address + self.read(address, 16).index(b"\xff\x25")
-            return self.word(jump + 6 + self.number(jump + 2, 4, signed=True))
+            return self.word(self.plt_slot(address))
         return Word("address", "", address)
 
     @property

@@ -18,6 +18,7 @@ from .elf import (
     STB_GLOBAL,
     STB_LOCAL,
     STT_FILE,
+    STT_FUNC,
     STT_SECTION,
     STT_TLS,
     Difference,
@@ -49,8 +50,14 @@ FIELDS = {
     34: (4, "slot"),
     41: (4, "slot"),
     42: (4, "slot"),
+    # AArch64's data. Its instructions are in aarch64.py.
+    257: (8, "word"),
+    258: (4, "address"),
+    260: (8, "distance"),
+    261: (4, "distance"),
+    1029: (8, "tls offset"),
 }
-MARKER_TYPES = (0, 35)  # NONE and TLSDESC_CALL have no field
+MARKER_TYPES = (0, 35, 569)  # NONE and TLSDESC_CALL have no field
 
 # Code may address a little outside an object: an immediate can follow the field, and a loop can start
 # an element early or stop at the end.
@@ -58,6 +65,9 @@ NEARBY = 16
 
 TEXT = re.compile(rb"[\t\n -~]*")
 SMALLEST_NUMBER = 2
+
+# Temporary labels, mapping symbols, and thunks, which depend on the layout.
+UNPAIRED = (".L", "$x", "$d", "__erratum_veneer")
 
 
 class Site(NamedTuple):
@@ -91,7 +101,7 @@ class Piece(NamedTuple):
 
 def is_placed(symbol: Symbol) -> bool:
     return bool(symbol.section and symbol.name) and not (
-        symbol.type in (STT_SECTION, STT_FILE) or symbol.name.startswith(".L")
+        symbol.type in (STT_SECTION, STT_FILE) or symbol.name.startswith(UNPAIRED)
     )
 
 
@@ -121,6 +131,7 @@ class Pairing:
         self.relinked, self.full = relinked, full
         self.twins = pair_symbols(relinked, full)
         self.thread_locals: list[Piece] = []
+        self.code_labels: set[tuple[int, int]] = set()
         pieces = set()
         for index, twin in self.twins.items():
             symbol = full.symbols[index]
@@ -131,6 +142,8 @@ class Pairing:
                 self.thread_locals.append(piece)
             elif symbol.size:
                 pieces.add(piece)
+            elif symbol.type == STT_FUNC:
+                self.code_labels.add((piece.full, piece.relinked))
         self.pieces = sorted(pieces, key=lambda piece: (piece.full, piece.size))
         self.starts = [piece.full for piece in self.pieces]
         self.relinked_pieces = sorted(pieces, key=lambda piece: (piece.relinked, piece.size))
@@ -160,7 +173,8 @@ class Pairing:
                 ends = self.full.destination(full), self.relinked.destination(relinked)
                 if ends[0].kind != "address":
                     return self.same_word(*ends)
-                if other and self.full.read(full, 1) == self.relinked.read(relinked, 1):
+                starts_alike = other and self.full.read(full, 1) == self.relinked.read(relinked, 1)
+                if starts_alike or (full, relinked) in self.code_labels:
                     return not self.claimed(relinked)  # start-up code whose symbols have no size
             elif not section.flags & SHF_WRITE and other and self.same_constant(full, relinked):
                 return True
@@ -242,7 +256,7 @@ class Pairing:
             return self.same_word(*words)
         full, relinked = self.full.number(site.place, size, True), self.relinked.number(place, size, True)
         if holds == "distance":
-            return self.same_target(site, full + site.place, relinked + place, bias=4)
+            return self.same_target(site, full + site.place, relinked + place, bias=0 if self.full.is_aarch64 else 4)
         if holds == "address":
             return self.same_target(site, full, relinked)
         if holds in ("thread offset", "tls offset"):
@@ -250,6 +264,13 @@ class Pairing:
             # The C library has weak references to thread-locals, which it does not follow when undefined.
             return same(full, relinked) or not self.full.symbols[site.symbol].section
         return self.same_slot(site, holds, full + site.place - site.addend, relinked + place - site.addend)
+
+    def wrong_target(self, piece: Piece, site: Site) -> Difference:
+        at, target = site.place - piece.full, self.full.symbols[site.symbol].name
+        return Difference(
+            f"{piece.name}+{at:#x}, at {piece.relinked + at:#x} (in full, {site.place:#x}), does not "
+            f"lead to {target}{site.addend:+#x} (relocation type {site.type})"
+        )
 
     def loads_same_address(self, site: Site, place: int) -> bool:
         """Code that was written when a symbol was imported or undefined may go on using its GOT slot."""

@@ -7,7 +7,7 @@ import shlex
 import struct
 import subprocess
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 
@@ -21,6 +21,23 @@ KINDS = {"pie": "-fPIE", "no-pie": "-fno-PIE", "shared": "-fPIC", "static": "-fn
 COMPILER_FLAGS = {"-O2": 0.5, "-ffunction-sections -fdata-sections": 0.6, "-fno-plt": 0.15, "-gdwarf-4": 0.15}
 LINKER_FLAGS = {"--gc-sections": 0.75, "--export-dynamic": 0.5, "-z now": 0.3, "--as-needed": 0.7}
 ARCHIVES = ("libeven.a", "libodd.a")
+
+
+@dataclass(frozen=True)
+class Target:
+    tool_prefix: str = ""
+    emulator: tuple[str, ...] = ()
+    compiler_flags: dict[str, float] = field(default_factory=dict)
+
+
+TARGETS = {
+    "x86_64": Target(),
+    "aarch64": Target(
+        "aarch64-linux-gnu-",
+        ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"),
+        {"-mbranch-protection=standard": 0.3, "-mtls-dialect=trad": 0.2, "-fno-section-anchors": 0.3},
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -58,22 +75,23 @@ def make_archive(members: dict[str, bytes]) -> bytes:
     return magic + archive_member("/", table + names) + body
 
 
-def driver_arguments(*flags: str) -> list[str]:
+def driver_arguments(target: Target, *flags: str) -> list[str]:
     """What g++ would give the linker."""
-    plan = subprocess.run(["g++", "-###", "-fno-use-linker-plugin", *flags], capture_output=True, text=True)
+    command = [f"{target.tool_prefix}g++", "-###", "-fno-use-linker-plugin", *flags]
+    plan = subprocess.run(command, capture_output=True, text=True)
     return shlex.split(next(line for line in plan.stderr.splitlines() if "collect2" in line))[1:]
 
 
 class Project:
-    def __init__(self, folder: Path, kind: str, size: Size, random: Random) -> None:
-        self.folder, self.kind, self.random = folder, kind, random
+    def __init__(self, folder: Path, target: Target, kind: str, size: Size, random: Random) -> None:
+        self.folder, self.target, self.kind, self.random = folder, target, kind, random
         self.modules = make_modules(size.modules, random)
         self.variants = make_variants(self.modules, size.variants, random)
-        self.compiler_flags = ["-g", KINDS[kind], *choose_flags(COMPILER_FLAGS, random)]
+        self.compiler_flags = ["-g", KINDS[kind], *choose_flags(COMPILER_FLAGS | target.compiler_flags, random)]
         self.linker_flags = ["--build-id", "--eh-frame-hdr", *choose_flags(LINKER_FLAGS, random)]
         if "static" in kind and "--export-dynamic" in self.linker_flags:
             self.linker_flags.remove("--export-dynamic")
-        self.driver_arguments = driver_arguments(f"-{kind}", "-Wl,INPUTS")
+        self.driver_arguments = driver_arguments(target, f"-{kind}", "-Wl,INPUTS")
         self.compiled: dict[tuple[str, str, int], bytes] = {}
         self.written: dict[str, bytes] = {}
         objects = {module: f"{module.name}.o" for module in self.modules if module.role != MEMBER}
@@ -85,8 +103,8 @@ class Project:
             source = self.folder / "source"
             (source / "program.h").write_text(header_text(self.modules, header))
             (source / file).write_text(text)
-            command = ["gcc", "-c", "-w", "-pipe", "-fno-builtin", *self.compiler_flags, file, "-o", "last.o"]
-            subprocess.run(command, cwd=source, check=True)
+            command = [f"{self.target.tool_prefix}gcc", "-c", "-w", "-pipe", "-fno-builtin", *self.compiler_flags]
+            subprocess.run([*command, file, "-o", "last.o"], cwd=source, check=True)
             self.compiled[file, text, header] = (source / "last.o").read_bytes()
         return self.compiled[file, text, header]
 

@@ -1,6 +1,7 @@
 """One program's run of edits: after each, a relink and a full link, which must agree."""
 
 import hashlib
+import os
 import re
 import shlex
 import subprocess
@@ -43,7 +44,7 @@ class Trial:
             return subprocess.run(
                 command,
                 cwd=self.folder,
-                env={"LD_LIBRARY_PATH": libraries} if libraries else None,
+                env={**os.environ, "LD_LIBRARY_PATH": libraries} if libraries else None,
                 capture_output=True,
                 text=True,
                 errors="replace",
@@ -58,14 +59,15 @@ class Trial:
         return self.run(*command)
 
     def behaviour(self, side: str) -> tuple[int, str, str]:
+        target = self.project.target
         if self.project.kind != "shared":
-            result = self.run(f"{side}/program")
+            result = self.run(*target.emulator, f"{side}/program")
             return result.returncode, result.stdout, result.stderr
         if not (self.folder / "host").exists():
             (self.folder / "host.o").write_bytes(self.project.compile("host.c", HOST))
-            arguments = driver_arguments("-Wl,host.o,-Lfull,-lprogram,--allow-shlib-undefined", "-o", "host")
+            arguments = driver_arguments(target, "-Wl,host.o,-Lfull,-lprogram,--allow-shlib-undefined", "-o", "host")
             subprocess.run([self.veld, *arguments], cwd=self.folder, check=True)
-        result = self.run("./host", libraries=side)
+        result = self.run(*target.emulator, "./host", libraries=side)
         return result.returncode, result.stdout, result.stderr.replace(f"{side}/", "")
 
     def check_messages(

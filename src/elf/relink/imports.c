@@ -65,6 +65,17 @@ const char *import_version(Relink *relink, const Subject *subject)
     return shared_version_name(relink->link, library, symbol->library_index);
 }
 
+void refuse_variant_call(Relink *relink, const Subject *subject)
+{
+    uint8_t flag = relink->link->target->variant_call_flag;
+    if (!flag || !(subject->binding->flags & IS_IMPORTED))
+        return;
+    const InputFile *library;
+    const ElfSymbol *entry = library_entry(relink, symbol_of(relink, subject), &library);
+    if (entry && (entry->other & flag))
+        give_up(relink, "%s has a function with a calling convention of its own", library->path);
+}
+
 // ---- Copies ----
 
 static void add_alias(Relink *relink, NewCopy *copy, const InputFile *library, uint32_t index)

@@ -33,7 +33,7 @@ static const char patchable_options[] =
     "|--no-incremental|--incremental-explain|--threads|--thread-count|--no-threads|--fork|--no-fork|-v"
     "|--demangle|--no-demangle|--fatal-warnings|--no-fatal-warnings|--no-warnings|--error-limit"
     "|--color-diagnostics|--no-color-diagnostics|--diagnostics-format|--time|--time-trace|--rsp-quoting"
-    "|--dependency-file|-EL|--fix-cortex-a53-843419|--no-fix-cortex-a53-843419|";
+    "|--dependency-file|-EL|-z pac-plt|--fix-cortex-a53-843419|--no-fix-cortex-a53-843419|";
 
 static bool is_patchable(const char *name)
 {

@@ -62,6 +62,9 @@ void lay_out_ordered(Relink *relink, Space *space)
     VEC_EACH (entry, &space->entries)
         if (entry->must_join)
             join(relink, entry->member.file);
+    // A file that has just joined has no entries yet.
+    if (relink->has_grown)
+        return;
     // A full link would drop the section, or give its segment another size.
     bool is_loaded_note = space->stored.type == SHT_NOTE && (space->stored.flags & SHF_ALLOC);
     if ((!space->entries.count && is_c_identifier(space->name)) ||

@@ -106,6 +106,8 @@ static const char *obstacle_in_link(const Link *link)
         return "the output is too large to reach everything directly";
     if (link->target->thunks && code_span(link) >= link->target->thunks->safe_span)
         return "the code is too large for branches to reach everywhere";
+    if (link->target->variant_call_flag && has_variant_call(link))
+        return "an imported function has a calling convention of its own";
     if (link->outputs.count >= SHN_LORESERVE)
         return "the output has too many sections";
     return obstacle_in_bounds(link);

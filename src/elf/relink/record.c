@@ -136,9 +136,11 @@ static void note_use(Search *search, const RelocRun *run, const ElfReloc *reloc,
         add_site(search, position, make_site(SITE_INSTRUCTION, offset + site.offset, reloc->type));
         add_site(search, position, (uint64_t)reloc->addend << 32 | load_le32(run->input + site.offset));
     } else if (kind == FIELD_FOLLOWS && !spec->field && spec->size >= 4) {
-        SiteKind plain = spec->size == 8                 ? SITE_64
-                         : spec->check == CHECK_UNSIGNED ? SITE_UNSIGNED_32
-                                                         : SITE_SIGNED_32;
+        // A field that may have either sign keeps the one that it has.
+        uint64_t value = link->bindings[run->file->globals[position]].address + (uint64_t)reloc->addend;
+        bool is_unsigned =
+            spec->check == CHECK_UNSIGNED || (spec->check == CHECK_EITHER && value <= UINT32_MAX);
+        SiteKind plain = spec->size == 8 ? SITE_64 : is_unsigned ? SITE_UNSIGNED_32 : SITE_SIGNED_32;
         add_site(search, position, make_site(plain, offset + site.offset, 0));
     } else {
         mention->flags |= MENTION_IS_RIGID;
@@ -173,6 +175,12 @@ static void search_dynamic_relocs(Search *search, const RelocRun *run)
     }
 }
 
+static bool is_data_mark(const InputFile *file, uint32_t index)
+{
+    const char *name = file_symbol_name(file, index);
+    return index < file->first_global && (same_text(name, "$d") || starts_with(name, "$d."));
+}
+
 static bool is_movable(const Search *search, const RelocRun *run)
 {
     const Link *link = search->link;
@@ -186,9 +194,10 @@ static bool is_movable(const Search *search, const RelocRun *run)
             dynamic_reloc_action(link, run->section, reloc) !=
                 (link->is_pic ? ACTION_RELATIVE : ACTION_STATIC))
             return false;
+    // AArch64 marks the start of data with a symbol, which may as well stay behind.
     for (uint32_t i = 1; i < file->symbol_count; i++)
         if (symbol_header_index(link, file, i) == run->section->index &&
-            elf_symbol_type(&file->symbols[i]) != STT_SECTION)
+            elf_symbol_type(&file->symbols[i]) != STT_SECTION && !is_data_mark(file, i))
             return false;
     return true;
 }

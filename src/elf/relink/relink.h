@@ -276,6 +276,8 @@ bool copies_suit(Relink *relink, const InputFile *library);
 void plan_new_copies(Relink *relink);
 void place_new_copies(Relink *relink);
 void write_new_copies(Relink *relink);
+// Gives up if a library says that the function keeps more registers than lazy binding does.
+void refuse_variant_call(Relink *relink, const Subject *subject);
 // The entry of a symbol that no object defines, without its name.
 ElfSymbol describe_unowned(Relink *relink, const Subject *subject);
 // These give null if it is not known, or has none.

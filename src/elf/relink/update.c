@@ -124,8 +124,6 @@ static void write_participants(Relink *relink)
     VEC_EACH (participant, &relink->participants)
         if ((*participant)->record.obstacle)
             give_up(relink, "%s", (*participant)->record.obstacle);
-    if (relink->link->slots->relaxed_too_far)
-        give_up(relink, "a symbol is out of reach");
 }
 
 // ---- In order ----
@@ -164,6 +162,8 @@ bool update_output(Relink *relink)
     trace_phase(relink->worker, "patch uses");
     VEC_EACH (subject, &relink->subjects)
         patch_uses(relink, *subject);
+    if (relink->link->slots->relaxed_too_far)
+        give_up(relink, "a symbol is out of reach");
     fill_holes(relink);
     update_headers(relink);
     update_build_id(relink);

@@ -2,8 +2,6 @@
 only_on aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
-# The comparer reads only x86-64, so these check what the program does.
-verify() { prints "$1" "${program:-./$out}"; }
 start_every_kind
 edit_for_every_kind user.cc -O1 <<'EOF'
 extern int near_data, far_data[], part();

@@ -1,5 +1,5 @@
 # A member that is no longer needed takes its constructor, and those of the members that only it needed, with it.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 compile_value_printer -g

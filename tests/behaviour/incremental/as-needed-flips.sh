@@ -1,4 +1,4 @@
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 compile_value_printer -g

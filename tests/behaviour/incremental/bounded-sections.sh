@@ -1,5 +1,5 @@
 # Between __start_ and __stop_ symbols a program finds what it would after a full link, no more and no less.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 compile_value_printer -g

@@ -1,5 +1,5 @@
 # The object whose copy of a group was chosen stops having it, while another still uses the group.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 echo $'\n\ninline int next() { static int calls = 10; return calls++; }' >next.h

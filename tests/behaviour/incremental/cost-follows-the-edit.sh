@@ -1,6 +1,6 @@
 # Untouched inputs are not opened, and little is written.
 needs strace
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 compile_value_printer -g
@@ -17,7 +17,7 @@ patches 2
 holds "$(bytes_written) > 0 && $(bytes_written) < 100000"
 
 set_value 3
-traced() { ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -f -o trace -e trace=open,openat gcc -B "$LINKER_DIR" "$@"; }
+traced() { ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -f -o trace -e trace=open,openat "${TARGET_TOOL_PREFIX}gcc" -B "$LINKER_DIR" "$@"; }
 link[0]=traced
 succeeds relink
 noted "$PATCHED"

@@ -1,6 +1,6 @@
 # Wherever the state is damaged, the next link gives the right program.
 # tags: slow
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 compile_value_printer -g

@@ -1,5 +1,5 @@
 # Ninja deletes the dependency file once it has read it, so every relink must write it.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 compile_value_printer -g

@@ -1,6 +1,6 @@
 # Template instances, static constructors and exception handlers come and go.
 # tags: slow
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 start_every_kind

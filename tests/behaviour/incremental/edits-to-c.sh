@@ -1,6 +1,6 @@
 # Functions, data, strings, thread-locals and imports come, go and change size. user.o is never touched.
 # tags: slow
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 start_every_kind

@@ -1,6 +1,6 @@
 # Objects join, leave and change names, and archive members change or become needed.
 # tags: slow
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 start_every_kind

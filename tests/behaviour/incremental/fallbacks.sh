@@ -1,5 +1,5 @@
 # What cannot be patched is linked in full, with the reason.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 prepare_value_printer
@@ -26,7 +26,9 @@ after_edit() {
     falls_back "$1" "$2"
 }
 after_edit 'macro|g3' 4 -g3 <<<'int value(void) { return 4; }'
-after_edit 'symver|version' 5 <<<'__asm__(".symver convert, a64l@GLIBC_2.2.5"); long convert(char *); int value(void) { return convert("3"); }'
+oldest=2.2.5
+if on_target aarch64; then oldest=2.17; fi
+after_edit 'symver|version' 5 -DOLDEST="\"$oldest\"" <<<'__asm__(".symver convert, a64l@GLIBC_" OLDEST); long convert(char *); int value(void) { return convert("3"); }'
 after_edit ctors 6 <<<'static int n; static void set(void) { n = 6; } __attribute__((used, section(".ctors"))) static void *call = set; int value(void) { return n; }'
 after_edit ifunc 7 <<<'static int seven(void) { return 7; } static void *choose(void) { return seven; } static int chosen(void) __attribute__((ifunc("choose"))); int value(void) { return chosen(); }'
 

@@ -1,5 +1,5 @@
 # Imports that need a version, a copy or a canonical address that the output did not have.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 compile_value_printer -g -fno-PIE

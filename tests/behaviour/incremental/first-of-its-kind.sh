@@ -1,5 +1,5 @@
 # The first thread-local and the first exception handler need sections and segments that the output lacked.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 compile_value_printer -g

@@ -1,5 +1,5 @@
 # An edit needs code of an untouched object that garbage collection had dropped, with its imports and strings.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 compile_value_printer -g

@@ -1,5 +1,5 @@
 # Objects share strings, whole and by their ends, so those of an edited object must stay where they are.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 edit main.c -O2 <<'EOF'

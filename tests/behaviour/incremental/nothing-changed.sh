@@ -1,4 +1,4 @@
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 prepare_value_printer
@@ -17,8 +17,11 @@ same_bytes first exe
 
 # An edit that keeps an object's size, inode and modification time.
 cp -p value.o old.o
-# The function ends with `mov $1, %eax; pop %rbp; ret`.
-offset=$(($(section_field old.o .text offset) + $(section_field old.o .text size) - 6))
-printf '\7' | dd of=value.o bs=1 seek="$offset" conv=notrunc status=none
+set_value 11
+same "$(stat -c %s old.o)" "$(stat -c %s value.o)"
+cp value.o new.o
+cp -p old.o value.o
+reuses 1
+cat new.o >value.o
 touch -r old.o value.o
-patches 7
+patches 11

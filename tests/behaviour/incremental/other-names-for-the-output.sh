@@ -1,5 +1,5 @@
 # A second name, or a reader that has the file open, keeps the old program.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 prepare_value_printer

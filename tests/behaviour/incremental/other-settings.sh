@@ -1,6 +1,6 @@
 # Options and compilers that change which tables a patch must keep up.
 needs clang-22
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 compile_value_printer -g
@@ -20,7 +20,7 @@ with() {
 }
 with -Wl,-z,now cc -g -O2 -fno-plt
 with -Wl,--hash-style=both cc -gdwarf-4 -O2
-with -Wl,--no-gc-sections clang-22 -g -O1
+with -Wl,--no-gc-sections clang-22 --target="$TARGET-linux-gnu" -g -O1
 with -Wl,--strip-debug cc -g
 
 echo 'V1 { global: value; exported; local: *; };' >versions

@@ -1,5 +1,5 @@
 # Neither a program nor a library that it has loaded is patched under it.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 set_main() {

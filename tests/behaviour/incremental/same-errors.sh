@@ -1,5 +1,5 @@
 # A link that would fail in full fails with the same message, and the next good edit links.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 prepare_value_printer
@@ -16,8 +16,13 @@ refused value <<<'int renamed(void) { return 1; }'
 refused value <<<'static int value(void) { return 1; }'
 refused nowhere <<<'int nowhere(void); int value(void) { return nowhere(); }'
 refused main <<<'int value(void) { return 1; } int main(void) {}'
-refused R_X86_64_32 -fno-PIC <<<'int n; int value(void) { int *volatile at = &n; return *at; }'
-refused R_X86_64_PC32 <<<'char huge[3L << 30]; int value(void) { __asm__("lea huge + 0x7fffffff(%rip), %rax"); }'
+if on_target x86_64; then
+    refused R_X86_64_32 -fno-PIC <<<'int n; int value(void) { int *volatile at = &n; return *at; }'
+    refused R_X86_64_PC32 <<<'char huge[3L << 30]; int value(void) { __asm__("lea huge + 0x7fffffff(%rip), %rax"); }'
+else
+    refused R_AARCH64_MOVW_UABS <<<'int n; int value(void) { __asm__("movz x0, :abs_g3:n"); }'
+    refused R_AARCH64_ADR_PREL_LO21 <<<'static char huge[2 << 20]; int value(void) { __asm__("adr x0, huge + 0x1fffff"); return *huge; }'
+fi
 
 truncate -s 200 value.o
 fails_like_full_link

@@ -1,4 +1,4 @@
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 compile_value_printer -g
@@ -15,8 +15,8 @@ fails_like_full_link
 
 # The program's copy of a variable must be as aligned as the library now assumes.
 shared libvalue.so <<<'char before = 1, block[24] = {1};'
-edit value.c -fPIE <<<'extern char block[]; int value(void) { return (long)block % 2048 == 0; }'
-link+=(value.o)
+edit value.c -fno-PIC <<<'extern char block[]; int value(void) { return (long)block % 2048 == 0; }'
+link+=(-no-pie value.o)
 prepares 0
 shared libvalue.so <<<'char before = 1; _Alignas(2048) char block[24] = {1};'
 falls_back libvalue 1

@@ -1,5 +1,5 @@
 # A relink that cannot write either says so or has no need to, and never leaves a wrong program.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 prepare_value_printer

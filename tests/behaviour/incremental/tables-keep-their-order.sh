@@ -1,5 +1,5 @@
 # Constructors and sections between __start_ and __stop_ symbols are in command-line order, with no gaps.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 edit main.c <<'EOF'
@@ -22,3 +22,20 @@ edit last.c -include add.h <<<'WORD(z) RUN(late, constructor) RUN(urgent, constr
 patches 'urgent early late a b z last '
 edit first.c <<<''
 patches 'urgent late z '
+
+# Constructors move without their files being read again.
+edit last.c -include add.h <<<'RUN(late, constructor)'
+edit words.c -include add.h <<<'WORD(w)'
+edit vast.c -include add.h <<<'RUN(vast, constructor) __asm__(".section .unread; .space 40 << 20; .text");'
+link+=(words.o vast.o)
+prepares 'late vast w '
+edit first.c -include add.h <<<'RUN(early, constructor)'
+patches 'early late vast w '
+
+# One that has a label cannot, and its file joins with its other entries.
+edit last.c -include add.h <<<'WORD(z) static void late(void) { printf("late "); } __attribute__((section(".init_array"))) void *label = late;'
+edit first.c -include add.h <<<'WORD(a) RUN(early, constructor)'
+link=(cc "${usual_flags[@]}" main.o first.o last.o)
+prepares 'early late a z '
+edit first.c <<<''
+patches 'late z '

@@ -1,5 +1,5 @@
 # CMake's makefiles touch a library after linking it. Once that has been seen, the contents decide.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 prepare_value_printer

@@ -1,5 +1,5 @@
 # Two links of different inputs race for one output. Either may win, and the state must not describe the loser.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 prepare_value_printer

@@ -1,5 +1,5 @@
 # State that cannot be trusted gives a full link, and good state again.
-only_on x86_64
+only_on x86_64 aarch64
 # shellcheck source=helpers.bash
 . "$ROOT/tests/behaviour/incremental/helpers.bash"
 prepare_value_printer
