@@ -256,7 +256,9 @@ class Pairing:
             return self.same_word(*words)
         full, relinked = self.full.number(site.place, size, True), self.relinked.number(place, size, True)
         if holds == "distance":
-            return self.same_target(site, full + site.place, relinked + place, bias=0 if self.full.is_aarch64 else 4)
+            return self.same_target(
+                site, full + site.place, relinked + place, bias=0 if self.full.is_aarch64 else 4
+            )
         if holds == "address":
             return self.same_target(site, full, relinked)
         if holds in ("thread offset", "tls offset"):

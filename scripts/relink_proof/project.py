@@ -87,7 +87,11 @@ class Project:
         self.folder, self.target, self.kind, self.random = folder, target, kind, random
         self.modules = make_modules(size.modules, random)
         self.variants = make_variants(self.modules, size.variants, random)
-        self.compiler_flags = ["-g", KINDS[kind], *choose_flags(COMPILER_FLAGS | target.compiler_flags, random)]
+        self.compiler_flags = [
+            "-g",
+            KINDS[kind],
+            *choose_flags(COMPILER_FLAGS | target.compiler_flags, random),
+        ]
         self.linker_flags = ["--build-id", "--eh-frame-hdr", *choose_flags(LINKER_FLAGS, random)]
         if "static" in kind and "--export-dynamic" in self.linker_flags:
             self.linker_flags.remove("--export-dynamic")
@@ -103,7 +107,14 @@ class Project:
             source = self.folder / "source"
             (source / "program.h").write_text(header_text(self.modules, header))
             (source / file).write_text(text)
-            command = [f"{self.target.tool_prefix}gcc", "-c", "-w", "-pipe", "-fno-builtin", *self.compiler_flags]
+            command = [
+                f"{self.target.tool_prefix}gcc",
+                "-c",
+                "-w",
+                "-pipe",
+                "-fno-builtin",
+                *self.compiler_flags,
+            ]
             subprocess.run([*command, file, "-o", "last.o"], cwd=source, check=True)
             self.compiled[file, text, header] = (source / "last.o").read_bytes()
         return self.compiled[file, text, header]

@@ -65,7 +65,9 @@ class Trial:
             return result.returncode, result.stdout, result.stderr
         if not (self.folder / "host").exists():
             (self.folder / "host.o").write_bytes(self.project.compile("host.c", HOST))
-            arguments = driver_arguments(target, "-Wl,host.o,-Lfull,-lprogram,--allow-shlib-undefined", "-o", "host")
+            arguments = driver_arguments(
+                target, "-Wl,host.o,-Lfull,-lprogram,--allow-shlib-undefined", "-o", "host"
+            )
             subprocess.run([self.veld, *arguments], cwd=self.folder, check=True)
         result = self.run(*target.emulator, "./host", libraries=side)
         return result.returncode, result.stdout, result.stderr.replace(f"{side}/", "")

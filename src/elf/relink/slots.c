@@ -123,11 +123,11 @@ static void add_plt_entry(Relink *relink, StoredSlots *slots, bool is_ifunc)
     slots->plt = (uint32_t)((offset - hooks->header_size) / hooks->entry_size);
     if (link->slots->has_landing_pads)
         space_take(relink, synthetic_space(relink, SYNTHETIC_PLT_SEC), jump_size, 1);
-    // The loader finds an entry's relocation by the number of the entry, or of its slot. IFUNCs come last.
+    // Lazy binding finds an entry's relocation by the number of the entry, or of its slot. IFUNCs come last.
     Space *relocs = plt_reloc_space(relink);
     if (add_word_reloc(relink, relocs, link->slots->got_base + slots->got_plt * WORD) !=
             relocs->stored.file_offset + slots->plt * sizeof(ElfReloc) ||
-        (hooks->lazy_slots_lead_to_header &&
+        (hooks->lazy_slots_lead_to_header && !link->options->bind_now &&
          slots->got_plt != link->target->got.plt_header_words + slots->plt))
         give_up(relink, "a new import would have to precede an IFUNC");
 }
