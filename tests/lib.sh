@@ -48,7 +48,10 @@ on_x86() { on_target x86_64 i386 x32; }
 only_on() { on_target "$@" || does_not_apply "only for $*"; }
 # not_on "TARGET..." REASON
 not_on() { if on_target "$1"; then does_not_apply "not for $TARGET: $2"; fi; }
-needs_ifuncs() { not_on m68k "it has no IFUNCs"; }
+has_glibc() { [[ $TARGET_TRIPLE != *musl ]]; }
+# needs_glibc REASON
+needs_glibc() { has_glibc || does_not_apply "not for $TARGET: its C library is musl, $1"; }
+needs_ifuncs() { not_on m68k "it has no IFUNCs" && needs_glibc "which has no IFUNCs"; }
 native_only() { [[ -z $TARGET_EMULATOR ]] || does_not_apply "only for targets that run without an emulator"; }
 
 linker_is() { [[ " $* " == *" $LINKER_KIND "* ]]; }
@@ -64,6 +67,7 @@ is_sanitized() { grep -qaE '__(asan|tsan)_init' "$LINKER"; }
 cc() { command "${TARGET_TOOL_PREFIX}gcc" "${target_flags[@]}" -B "$LINKER_DIR" "$@"; }
 cxx() { command "${TARGET_TOOL_PREFIX}g++" "${target_flags[@]}" -B "$LINKER_DIR" "$@"; }
 ld() { "$LINKER" -m "$TARGET_EMULATION" "$@"; }
+veld_link() { PATH='' "$LINKER" link --target "$TARGET_TRIPLE" ${TARGET_SYSROOT:+--sysroot "$TARGET_SYSROOT"} "$@"; }
 ar() { command "${TARGET_TOOL_PREFIX}ar" "$@"; }
 nm() {
     if ! on_target ppc64; then

@@ -1,4 +1,5 @@
 veld_only
+needs_glibc "whose libm is empty"
 compile main.c -fPIE -fno-builtin <<'END'
 double cos(double);
 int one(void), two(void), three(void), nowhere(void);

@@ -31,7 +31,7 @@ check() {
 check_variables() {
     says "referenced by main.c:4 ($PWD/my src/main.c:4)" 'main.o:(pointers)' 'main.o:(per_thread)'
     # For AArch64 and RISC-V, compilers give a thread-local variable no location.
-    if ! on_target aarch64 riscv64; then says 'referenced by main.c:5 ('; fi
+    if ! on_target aarch64 riscv64 riscv32; then says 'referenced by main.c:5 ('; fi
 }
 
 for flags in -gdwarf-2 -gdwarf-4 -gdwarf-5 '-g -gz -ffunction-sections -fdata-sections'; do

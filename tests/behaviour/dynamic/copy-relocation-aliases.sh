@@ -7,7 +7,7 @@ int main(void) { clearenv(); setenv("ONLY", "one", 1); puts(environ[0]); }
 EOF
 link_c exe -no-pie main.o
 prints ONLY=one ./exe
-has ' [BV] __environ@+GLIBC' nm -D exe
+if has_glibc; then has ' [BV] __environ@+GLIBC' nm -D exe; fi
 
 compile second.c -fno-PIE <<<'extern char **__environ; char **second(void) { return __environ; }'
 link_c exe -no-pie main.o second.o

@@ -1,4 +1,5 @@
 not_with lld "records no audit libraries"
+needs_glibc "which has neither filters nor audits"
 shared libreal.so <<<'int value(void) { return 2; }'
 shared libempty.so <<<'int unrelated;'
 compile_value_printer

@@ -1,4 +1,5 @@
 # A function that the library has since lost does no harm until it is called, unless binding is immediate.
+needs_glibc "which always binds at once"
 compile main.c -fPIE <<'EOF'
 int printf(const char *, ...), lost(void), sum(int, int, int, int, int, int);
 int main(int argc, char **argv) { printf("%d\n", argc > 5 ? lost() : sum(1, 2, 3, 4, 5, 6) + sum(6, 5, 4, 3, 2, 1)); }

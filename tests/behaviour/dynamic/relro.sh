@@ -1,3 +1,4 @@
+needs_glibc "which does not protect static programs"
 compile main.c -fPIE <<'EOF'
 #include <signal.h>
 #include <stdio.h>

@@ -1,4 +1,5 @@
 # The C library unwinds the thread through its own frames and the program's.
+needs_glibc "which ends threads without unwinding"
 compile main.cc -fPIE <<'EOF'
 #include <pthread.h>
 extern "C" int puts(const char *);

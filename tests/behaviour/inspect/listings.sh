@@ -1,6 +1,5 @@
 # What veld inspect lists agrees with readelf, as text and as JSON.
 veld_only
-not_on ppc64 "reports name a function's descriptor, not its code"
 shared libdep.so -Wl,-z,pack-relative-relocs <<<'static int a; int *table[] = {&a, &a, 0, &a}; int value(void) { return 3; }'
 compile_value_printer -g
 compile names.cc <<<'namespace space { __attribute__((weak)) int function(int x) { return x; } __thread int local; }'
@@ -11,9 +10,11 @@ succeeds "$LINKER" inspect app libdep.so
 says 'kind               executable' 'kind               shared library' 'run path           /some/where' \
     'soname             libdep.so' '  libdep.so' 'interpreter        /lib' 'LOAD' '.dynsym'
 lacks '^symbols:' cat messages
-has 'function +global,weak +\.text +- +space::function\(int\)$' "$LINKER" inspect --symbols names.o
+home=text
+if on_target ppc64; then home=opd; fi
+has "function +global,weak +\\.$home +- +space::function\\(int\\)\$" "$LINKER" inspect --symbols names.o
 has 'thread-local +global +\.tbss .* _ZN5space5localE$' "$LINKER" inspect --symbols --no-demangle names.o
-has 'global,undefined,dynamic +- +GLIBC_[0-9.]+ +printf$' "$LINKER" inspect --symbols app
+if has_glibc; then has 'global,undefined,dynamic +- +GLIBC_[0-9.]+ +printf$' "$LINKER" inspect --symbols app; fi
 
 echo notes >notes.txt
 ar rcs libboth.a main.o notes.txt names.o

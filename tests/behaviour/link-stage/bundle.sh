@@ -11,7 +11,7 @@ shared libs/libunused.so <<<'int unused;'
 compile_value_printer
 
 for _ in first again; do
-    PATH='' "$LINKER" link --bundle main.o -Llibs -lvalue -lunused -lm -o out/app
+    veld_link --bundle main.o -Llibs -lvalue -lunused -lm -o out/app
 done
 same 'app libdeep.so.2 libplain.so libvalue.so.1' "$(cd out && echo *)"
 # shellcheck disable=SC2016 # The loader expands it.
@@ -19,13 +19,13 @@ has 'rpath: \[\$ORIGIN\]' readelf -d out/app
 
 compile nameless.c -fPIC <<<'int value(void) { return 1; }'
 link_c libs/libnameless.so -shared nameless.o
-fails "$LINKER" link --bundle main.o libs/libnameless.so -o refused
+fails veld_link --bundle main.o libs/libnameless.so -o refused
 says 'cannot bundle libs/libnameless.so' 'no soname'
 absent refused
-fails "$LINKER" link --bundle --static main.o -Llibs -lvalue
+fails veld_link --bundle --static main.o -Llibs -lvalue
 says '--bundle needs an output that can use shared libraries'
 rm -r private
-fails "$LINKER" link --bundle main.o -Llibs -lvalue -o libs/refused
+fails veld_link --bundle main.o -Llibs -lvalue -o libs/refused
 says 'cannot bundle libdeep.so.2, which libs/libvalue.so needs'
 absent libs/refused
 

@@ -15,7 +15,7 @@ for members in 'value.o' 'fifteen-chars.o' 'folder/a-name-of-more-than-fifteen-l
     same_bytes expected.a libtheirs.a
 done
 compile_value_printer
-"$LINKER" link main.o -L. -lours -o app
+veld_link main.o -L. -lours -o app
 prints 7 ./app
 "$LINKER" link --static-library libours.a -o libagain.a
 same_bytes libours.a libagain.a

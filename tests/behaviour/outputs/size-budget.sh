@@ -27,6 +27,6 @@ for value in .text .text= =1 .text=1X .text=-1 'file=1,' file=999999999999999999
     says 'invalid value for --size-budget'
 done
 
-"$LINKER" link main.o big.o --size-budget file=1M -o staged
-fails "$LINKER" link main.o big.o --size-budget .text=10
+veld_link main.o big.o --size-budget file=1M -o staged
+fails veld_link main.o big.o --size-budget .text=10
 says 'over its budget of 10'
