@@ -11,6 +11,7 @@ import shlex
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from jobs import BenchError, Job, progress, unless_named
@@ -22,6 +23,9 @@ LLVM_NEEDS = "-lz3 -lzstd -lxml2 -lz -lffi"
 LLVM_LEFT_OUT = re.compile(
     "Daemon|Debuginfod|Exegesis|FuzzerCLI|LineEditor|OptDriver|Polly|TableGen|Testing|Tidy"
 )
+
+UNPACK_PACKAGES = Path(__file__).resolve().parent.parent / "scripts/unpack-packages"
+FOREIGN_CLANG_PACKAGES = "llvm-22-dev libclang-22-dev libz3-4 libzstd-dev zlib1g-dev"
 
 RIPGREP_VERSION = "14.1.1"
 
@@ -118,14 +122,14 @@ def unpack(package: str) -> None:
     shell(f"apt-get download {package} && dpkg-deb --extract {package}_*.deb package && rm {package}_*.deb")
 
 
-def compile_for_llvm(name: str, source: str) -> None:
+def compile_for_llvm(name: str, source: str, compiler: str = "g++", llvm: Path = LLVM) -> None:
     Path(f"{name}.cc").write_text(source)
-    shell(f"g++ -c -O1 -fPIC -fno-rtti -I{LLVM}/include {name}.cc")
+    shell(f"{compiler} -c -O1 -fPIC -fno-rtti -I{llvm}/include {name}.cc")
 
 
-def llvm_archives(pattern: str) -> str:
+def llvm_archives(pattern: str, llvm: Path = LLVM) -> str:
     return shlex.join(
-        str(path) for path in sorted((LLVM / "lib").glob(pattern)) if not LLVM_LEFT_OUT.search(path.name)
+        str(path) for path in sorted((llvm / "lib").glob(pattern)) if not LLVM_LEFT_OUT.search(path.name)
     )
 
 
@@ -149,17 +153,27 @@ def python_debug() -> str:
     return """test "$(PYTHONHOME=/usr "$1" -S -c 'import math; print(math.comb(52, 5))')" = 2598960"""
 
 
-def clang() -> str:
-    compile_for_llvm("front-end", CLANG_FRONT_END)
-    compile_for_llvm("no-polly", NO_POLLY)
-    archives = (
-        f"-Wl,--start-group {llvm_archives('libclang[A-Z]*.a')} {llvm_archives('libLLVM*.a')} -Wl,--end-group"
-    )
-    shell(f"g++ {RECORD} -rdynamic -Wl,--gc-sections front-end.o no-polly.o {archives} {LLVM_NEEDS}")
+def clang(compiler: str = "g++", llvm: Path = LLVM, needs: str = LLVM_NEEDS, emulator: str = "") -> str:
+    compile_for_llvm("front-end", CLANG_FRONT_END, compiler, llvm)
+    compile_for_llvm("no-polly", NO_POLLY, compiler, llvm)
+    archives = f"{llvm_archives('libclang[A-Z]*.a', llvm)} {llvm_archives('libLLVM*.a', llvm)}"
+    inputs = f"front-end.o no-polly.o -Wl,--start-group {archives} -Wl,--end-group {needs}"
+    shell(f"{compiler} {RECORD} -rdynamic -Wl,--gc-sections {inputs}")
     Path("sum.c").write_text(
         "int sum(void) { int s = 0; for (int i = 1; i <= 100; i++) s += i; return s; }\n"
     )
-    return '"$1" -triple x86_64-linux-gnu -O2 -S -o - sum.c | grep -q 5050'
+    return f'{emulator}"$1" -triple x86_64-linux-gnu -O2 -S -o - sum.c | grep -q 5050'
+
+
+def foreign_clang(architecture: str, triple: str) -> str:
+    shell(f"{shlex.quote(str(UNPACK_PACKAGES))} {architecture} package {FOREIGN_CLANG_PACKAGES}")
+    libraries = f"package/usr/lib/{triple}"
+    return clang(
+        f"{triple}-g++",
+        Path("package/usr/lib/llvm-22"),
+        f"{libraries}/libz3.so.4 {libraries}/libzstd.a {libraries}/libz.a",
+        f"qemu-{triple.split('-')[0]} -L /usr/{triple} -E LD_LIBRARY_PATH={libraries} ",
+    )
 
 
 def libllvm() -> str:
@@ -226,6 +240,12 @@ class Recipe:
     build: Callable[[], str]
     packages: tuple[str, ...]
     remark: str = ""
+    tool_prefix: str = ""
+
+
+def foreign_clang_recipe(architecture: str, triple: str) -> Recipe:
+    packages = (f"g++-{triple}", "qemu-user")
+    return Recipe(partial(foreign_clang, architecture, triple), packages, tool_prefix=f"{triple}-")
 
 
 RECIPES = {
@@ -233,6 +253,8 @@ RECIPES = {
     "static-cxx": Recipe(static_cxx, ("g++",)),
     "python-debug": Recipe(python_debug, ("gcc", "libexpat1-dev", "zlib1g-dev")),
     "clang": Recipe(clang, (*LLVM_PACKAGES, "libclang-22-dev")),
+    "clang-aarch64": foreign_clang_recipe("arm64", "aarch64-linux-gnu"),
+    "clang-arm": foreign_clang_recipe("armhf", "arm-linux-gnueabihf"),
     "libllvm": Recipe(libllvm, LLVM_PACKAGES),
     "rust-debug": Recipe(rust_debug, ("gcc",), " with cargo"),
     "gdb-debug": Recipe(
@@ -271,7 +293,7 @@ def is_installed(package: str) -> bool:
 def build_job(job: Job, recipe: Recipe) -> None:
     recorder = job.folder / "recorder" / "ld"
     recorder.parent.mkdir(parents=True, exist_ok=True)
-    recorder.write_text(RECORDER)
+    recorder.write_text(RECORDER.replace("ld.bfd", f"{recipe.tool_prefix}ld.bfd"))
     recorder.chmod(0o755)
     with contextlib.chdir(job.folder):
         job.write_check(recipe.build())
