@@ -166,8 +166,8 @@ def mask_instructions(pairing: Pairing, piece: Piece, sites: list[Site], masked:
     for site in sites:
         if site.type == R_AARCH64_ADD_ABS_LO12_NC:
             undo_adr(words, (site.place - piece.full) // 4, site.place + shift)
-    references: dict[tuple[object, ...], Reference] = {}
-    bypasses: dict[tuple[object, ...], set[bool]] = defaultdict(set)
+    references: dict[tuple[int, int, str, int], Reference] = {}
+    bypasses: dict[tuple[int, int, str, int], set[bool]] = defaultdict(set)
     for site in sites:
         index, (holds, form) = (site.place - piece.full) // 4, INSTRUCTIONS[site.type]
         # Halves that lost their symbol, as an undefined hidden one does, cannot be paired.
