@@ -88,7 +88,7 @@ typedef struct MACHO_RECORD {
 } LoadCommand;
 
 enum { VM_PROT_READ = 1, VM_PROT_WRITE = 2, VM_PROT_EXECUTE = 4 };
-enum { SG_READ_ONLY = 0x10 };
+enum { SG_NORELOC = 0x4, SG_READ_ONLY = 0x10 };
 
 // A name that fills its field has no NUL.
 #define MACHO_NAME_SIZE 16

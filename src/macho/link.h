@@ -185,6 +185,7 @@ typedef VEC(Atom *) AtomList;
 _Static_assert(sizeof(Atom) <= 64 && sizeof(MachoSymbol) <= 64 && sizeof(MachoReloc) <= 24, "hot records");
 
 #define MACHO_POINTER_SIZE 8
+#define MACHO_CODE_FLAGS (S_ATTR_PURE_INSTRUCTIONS | S_ATTR_SOME_INSTRUCTIONS)
 // A call to this and a selector's name asks for a stub that passes that selector.
 #define SELECTOR_STUB_PREFIX "_objc_msgSend$"
 
@@ -289,7 +290,7 @@ struct MachoLink {
     Interner names;                   // of MachoSymbol
     MachoSymbolList internal_symbols; // that the linker defines, global or not
     MachoSymbol *entry, *initializer;
-    MachoSymbol *stub_binder;  // null unless stubs are bound lazily
+    MachoSymbol *stub_binder;  // null unless stubs use lazy pointers
     MachoSymbolList passed_on; // imports, and aliases of them, that are exported
     MachoSymbolList required;  // those that options name
     MachoSymbolList outside;   // referenced, and defined by no object; by name

@@ -126,6 +126,13 @@ static void merge_repeat(MachoLink *link, MachoInput *input)
     *input = (MachoInput){input->file};
 }
 
+static void check_executable(const MachoLink *link, const MachoInput *input)
+{
+    if (input->dylib && input->dylib->is_executable && !(input->flags & DARWIN_BUNDLE_LOADER))
+        diag_error(link->worker, DIAG_ORDER(input->first_number, 0),
+                   "%s: an executable can be linked only with -bundle_loader", input->file.path);
+}
+
 static bool number_files(MachoLink *link, uint32_t first)
 {
     MachoInputs *inputs = link->inputs;
@@ -146,7 +153,11 @@ static bool number_files(MachoLink *link, uint32_t first)
             VEC_PUSH(link->arena, &inputs->by_number, NULL);
         }
     }
-    return dylibs_load(inputs->dylib_set);
+    if (!dylibs_load(inputs->dylib_set))
+        return false;
+    for (uint32_t i = first; i < inputs->list.count; i++)
+        check_executable(link, inputs->list.items[i]);
+    return !link->worker->runtime->error_count;
 }
 
 static bool open_named(MachoLink *link, const DarwinInputList *named)

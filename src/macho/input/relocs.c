@@ -42,7 +42,8 @@ typedef struct {
     const MachoFile *file;
     const MachoSection *section;
     MachoArch arch;
-    const Atom *atom; // that holds the relocation
+    bool signs_descriptors; // newer systems expect it of the function's pointer, though objects do not ask
+    const Atom *atom;       // that holds the relocation
     const char *problem;
 } Decoder;
 
@@ -113,9 +114,13 @@ static bool decode_difference(Decoder *decoder, RelocationInfo minus, Relocation
 
 static bool decode_pointer(Decoder *decoder, RelocationInfo info, MachoReloc *reloc)
 {
-    bool is_value_offset = (decoder->section->flags & SECTION_TYPE) == S_THREAD_LOCAL_VARIABLES &&
-                           info.offset % DESCRIPTOR_SIZE == DESCRIPTOR_VALUE;
-    reloc->kind = info.size_log2 == 2 ? REF_ABSOLUTE32 : is_value_offset ? REF_TLV_OFFSET : REF_POINTER;
+    reloc->kind = info.size_log2 == 2 ? REF_ABSOLUTE32 : REF_POINTER;
+    if (reloc->kind == REF_POINTER && (decoder->section->flags & SECTION_TYPE) == S_THREAD_LOCAL_VARIABLES) {
+        if (info.offset % DESCRIPTOR_SIZE == DESCRIPTOR_VALUE)
+            reloc->kind = REF_TLV_OFFSET;
+        else if (decoder->signs_descriptors)
+            reloc->kind = REF_AUTH_POINTER;
+    }
     return aim(decoder, reloc, info, stored_value(decoder, info));
 }
 
@@ -280,6 +285,9 @@ static void convert_initializers(Worker *worker, MachoSection *section)
 void macho_read_relocs(const MachoLink *link, Worker *worker, MachoFile *file, Scratch *scratch)
 {
     Decoder decoder = {file, .arch = link->target.arch};
+    decoder.signs_descriptors =
+        decoder.arch == MACHO_ARM64E && link->options->kind != DARWIN_OBJECT &&
+        apple_target_is_at_least(&link->target, APPLE_VERSION(12, 0), APPLE_VERSION(15, 0));
     for (uint32_t i = 0; i < file->section_count; i++) {
         MachoSection *section = &file->sections[i];
         if (section->atom_count && section->header->reloc_count && section->role != ROLE_UNWIND)

@@ -295,8 +295,21 @@ static bool sort_outputs(Gatherer *gatherer)
     return true;
 }
 
+static uint32_t segment_flags(const MachoLink *link, const MachoSegment *segment)
+{
+    if (same_text(segment->name, "__DATA_CONST") && darwin_uses_data_const(link->options, &link->target))
+        return SG_READ_ONLY;
+    const MachoOutput *only = segment->output_count == 1 ? link->outputs.items[segment->first_output] : NULL;
+    VEC_EACH (created, &link->options->created_sections)
+        if (only && only == macho_find_output(link, created->segment, created->section) &&
+            !only->atoms.items[0]->section->header)
+            return SG_NORELOC;
+    return 0;
+}
+
 static void add_segment(MachoLink *link, MachoSegment segment)
 {
+    segment.flags = segment_flags(link, &segment);
     segment.max_protection = segment.protection;
     VEC_EACH (wanted, &link->options->protections) {
         if (same_text(wanted->segment, segment.name)) {
@@ -320,12 +333,9 @@ static void make_segments(Gatherer *gatherer)
     uint32_t next = 0;
     VEC_EACH (name, &gatherer->segment_names) {
         bool is_text = name == gatherer->segment_names.items;
-        MachoSegment segment = {
-            *name, .protection = VM_PROT_READ | (is_text ? VM_PROT_EXECUTE : VM_PROT_WRITE),
-            .flags = same_text(*name, "__DATA_CONST") && darwin_uses_data_const(options, &link->target)
-                         ? SG_READ_ONLY
-                         : 0,
-            .first_output = next};
+        MachoSegment segment = {*name,
+                                .protection = VM_PROT_READ | (is_text ? VM_PROT_EXECUTE : VM_PROT_WRITE),
+                                .first_output = next};
         for (; next < link->outputs.count && same_text(link->outputs.items[next]->segment_name, *name);
              next++)
             link->outputs.items[next]->segment = link->segments.count;

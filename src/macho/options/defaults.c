@@ -33,7 +33,7 @@ bool darwin_uses_chained_fixups(const DarwinOptions *options, const AppleTarget 
                                : apple_target_is_at_least(target, APPLE_VERSION(12, 0), APPLE_VERSION(15, 0));
     // Chains bind everything at launch, and a symbol that is looked up may appear only later.
     return decide(options, options->fixup_chains,
-                  has_support && options->undefined == UNDEFINED_ERROR &&
+                  has_support && options->undefined != UNDEFINED_LOOKUP &&
                       !is_fixed_executable(options, target));
 }
 

@@ -166,7 +166,9 @@ static void define_aliases(MachoLink *link)
 void macho_define_outside_symbols(MachoLink *link)
 {
     link->boundaries = NEW(link->arena, MachoBoundaries);
-    link->header = new_marker(link, macho_add_section(link, "__TEXT", "__text", S_REGULAR, 0, 0));
+    // The header's symbols need a section, so an image has this one even if it has no code.
+    link->header = new_marker(link, macho_add_section(link, "__TEXT", "__text", MACHO_CODE_FLAGS, 0,
+                                                      link->options->kind != DARWIN_OBJECT));
     VEC_EACH (input, &link->inputs->list)
         if ((*input)->dylib && !(*input)->dylib->is_skipped)
             enlist_dylib(link, (*input)->dylib->first, (*input)->flags);

@@ -76,8 +76,6 @@ static void scan_unusual(const Scanner *scanner, Worker *worker, const Atom *ato
 
 static void scan_atom(const Scanner *scanner, Worker *worker, const Atom *atom)
 {
-    // Without -dead_strip every global is a root, so its atom need not be fetched.
-    uint32_t already_live = scanner->link->options->dead_strip ? 0 : SYM_GLOBAL;
     for (uint32_t i = 0; i < atom->reloc_count; i++) {
         const MachoReloc *reloc = &atom->relocs[i];
         if (i + LOOK_AHEAD < atom->reloc_count)
@@ -88,7 +86,7 @@ static void scan_atom(const Scanner *scanner, Worker *worker, const Atom *atom)
         }
         const MachoSymbol *symbol = reloc->symbol;
         uint32_t flags = symbol_flags(symbol);
-        if (symbol->atom && (!(flags & already_live) || symbol->file == scanner->link->internal))
+        if (symbol->atom)
             mark(scanner, worker, symbol->atom);
         if (!symbol->atom || (flags & (SYM_BOUND | SYM_THREAD_LOCAL)) || ref_uses_got(reloc->kind))
             scan_unusual(scanner, worker, atom, reloc);
@@ -173,11 +171,11 @@ static void choose_stub_binder(const Scanner *scanner)
 {
     MachoLink *link = scanner->link;
     MachoSymbol *binder = macho_find_symbol(link, "dyld_stub_binder");
-    if (link->uses_chained_fixups || link->options->bind_at_load || !binder || !binder->dylib)
+    if (link->uses_chained_fixups || !binder || !binder->dylib)
         return;
     for (uint32_t i = 0; i < link->worker->runtime->worker_count; i++)
         VEC_EACH (symbol, &scanner->scanned[i].symbols)
-            if ((symbol_flags(*symbol) & (SYM_NEEDS_STUB | SYM_WEAK)) == SYM_NEEDS_STUB)
+            if (symbol_flags(*symbol) & SYM_NEEDS_STUB)
                 link->stub_binder = binder;
     if (link->stub_binder)
         note_needs(scanner, link->worker, binder, SYM_NEEDS_GOT);

@@ -66,8 +66,23 @@ static bool merge_image_info(MachoLink *link)
     return true;
 }
 
+// Where initialisers are offsets, that of -init is the first of them, and has no load command.
+static void add_first_initializer(MachoLink *link)
+{
+    Atom *atom = macho_add_section(link, "__TEXT", "__init_offsets", S_INIT_FUNC_OFFSETS, 2, 1)->atoms;
+    atom->size = 4;
+    atom->relocs = NEW(link->arena, MachoReloc);
+    *atom->relocs = (MachoReloc){.kind = REF_IMAGE32, .symbol = link->initializer};
+    atom->reloc_count = 1;
+    atom_change_flags(atom, ATOM_ORDERED, 0);
+    VEC_PUSH(link->arena, &link->ordered, atom);
+}
+
 bool macho_add_given_sections(MachoLink *link)
 {
+    if (link->initializer && link->initializer->atom &&
+        darwin_uses_init_offsets(link->options, &link->target))
+        add_first_initializer(link);
     VEC_EACH (created, &link->options->created_sections)
         if (!create_section(link, created))
             return false;

@@ -4,7 +4,7 @@
 #include "macho/link.h"
 #include "macho/linkedit/fixups.h"
 
-// Before the scan: those of -sectcreate and -add_empty_section, and one __objc_imageinfo for all the
+// Before the scan: those of -sectcreate, -add_empty_section and -init, and one __objc_imageinfo for all the
 // objects'.
 bool macho_add_given_sections(MachoLink *link);
 
@@ -18,8 +18,7 @@ enum { TABLE_STUBS, TABLE_GOT, TABLE_AUTH_GOT, TABLE_LAZY_POINTERS, TABLE_COUNT 
 
 typedef struct MachoTables {
     IndirectSection sections[TABLE_COUNT];
-    Atom *helpers;        // one for each lazy pointer
-    uint8_t *helper_code; // theirs
+    uint8_t *helper_code; // with room for a helper for each lazy pointer
 } MachoTables;
 
 // After the scan: GOT slots, stubs, and what binds stubs lazily.

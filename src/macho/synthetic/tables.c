@@ -3,7 +3,6 @@
 #include "macho/linkedit/stream.h"
 #include "macho/synthetic/synthetic.h"
 
-#define CODE_FLAGS (S_ATTR_PURE_INSTRUCTIONS | S_ATTR_SOME_INSTRUCTIONS)
 #define WORD(value) (value) & 0xff, (value) >> 8 & 0xff, (value) >> 16 & 0xff, (value) >> 24
 
 // Code with fields that refer to one or two atoms.
@@ -82,12 +81,17 @@ static Atom *fill_pointer(MachoLink *link, Atom *atom, MachoReloc reloc)
     return atom;
 }
 
-// A weak definition is chosen at launch, so it cannot be bound lazily.
-static unsigned table_behind_stub(const MachoLink *link, const MachoSymbol *symbol)
+static unsigned table_behind_stubs(const MachoLink *link)
 {
-    return link->target.arch == MACHO_ARM64E                         ? TABLE_AUTH_GOT
-           : link->stub_binder && !(symbol_flags(symbol) & SYM_WEAK) ? TABLE_LAZY_POINTERS
-                                                                     : TABLE_GOT;
+    return link->target.arch == MACHO_ARM64E ? TABLE_AUTH_GOT
+           : link->stub_binder               ? TABLE_LAZY_POINTERS
+                                             : TABLE_GOT;
+}
+
+// A weak definition is chosen at launch, so its lazy pointer is bound then.
+static bool is_bound_lazily(const MachoLink *link, const MachoSymbol *symbol)
+{
+    return !link->options->bind_at_load && !(symbol_flags(symbol) & SYM_WEAK);
 }
 
 static void list_symbols(MachoLink *link)
@@ -103,7 +107,7 @@ static void list_symbols(MachoLink *link)
         bool is_in[TABLE_COUNT] = {[TABLE_STUBS] = flags & SYM_NEEDS_STUB,
                                    [TABLE_GOT] = flags & SYM_NEEDS_GOT,
                                    [TABLE_AUTH_GOT] = flags & SYM_NEEDS_AUTH_GOT};
-        is_in[table_behind_stub(link, symbol)] |= is_in[TABLE_STUBS];
+        is_in[table_behind_stubs(link)] |= is_in[TABLE_STUBS];
         for (unsigned i = 0; i < TABLE_COUNT; i++)
             if (is_in[i])
                 VEC_PUSH(link->arena, &link->tables->sections[i].symbols, symbol);
@@ -146,12 +150,17 @@ static Atom *add_lazy_pointers(MachoLink *link)
     cache->size = MACHO_POINTER_SIZE;
     macho_add_local_symbol(link, "__dyld_private", cache, 0);
     Atom *head =
-        macho_add_section(link, "__TEXT", "__stub_helper", CODE_FLAGS, code->align_log2, count + 1)->atoms;
+        macho_add_section(link, "__TEXT", "__stub_helper", MACHO_CODE_FLAGS, code->align_log2, count + 1)
+            ->atoms;
     fill_code(link, head, &code->helper_head, cache, symbol_linkage(link, link->stub_binder)->got);
-    tables->helpers = head + 1;
     tables->helper_code = NEW_ARRAY(link->arena, uint8_t, (size_t)count * code->helper.size);
     for (size_t i = 0; i < count; i++) {
-        Atom *helper = &tables->helpers[i];
+        MachoSymbol *symbol = tables->sections[TABLE_LAZY_POINTERS].symbols.items[i];
+        if (!is_bound_lazily(link, symbol)) {
+            fill_pointer(link, &pointers[i], (MachoReloc){.kind = REF_POINTER, .symbol = symbol});
+            continue;
+        }
+        Atom *helper = &head[i + 1];
         fill_code(link, helper, &code->helper, head, NULL);
         helper->data = memcpy(tables->helper_code + i * helper->size, helper->data, helper->size);
         fill_pointer(link, &pointers[i], (MachoReloc){.kind = REF_POINTER, .to_atom = true, .atom = helper});
@@ -167,13 +176,11 @@ void macho_add_tables(MachoLink *link)
     bool authenticates = link->target.arch == MACHO_ARM64E;
     const StubCode *code = stub_code(link);
     Atom *stub = add_table(link, TABLE_STUBS, "__TEXT", authenticates ? "__auth_stubs" : "__stubs",
-                           S_SYMBOL_STUBS | CODE_FLAGS, code->align_log2);
+                           S_SYMBOL_STUBS | MACHO_CODE_FLAGS, code->align_log2);
     Atom *lazy_pointer = add_lazy_pointers(link);
     VEC_EACH (symbol, &link->tables->sections[TABLE_STUBS].symbols) {
         Linkage *linkage = &link->linkages.items[(*symbol)->linkage];
-        Atom *pointer = authenticates                                   ? linkage->auth_got
-                        : table_behind_stub(link, *symbol) == TABLE_GOT ? linkage->got
-                                                                        : lazy_pointer++;
+        Atom *pointer = authenticates ? linkage->auth_got : lazy_pointer ? lazy_pointer++ : linkage->got;
         linkage->stub = stub++;
         fill_code(link, linkage->stub, authenticates ? &authenticating_stub : &code->stub, pointer, NULL);
     }
@@ -185,6 +192,8 @@ Bytes macho_encode_lazy_binds(const MachoLink *link, Arena *arena, const FixupTa
     const StubCode *code = stub_code(link);
     TextBuffer stream = {0};
     for (size_t i = 0; i < lazy->symbols.count; i++) {
+        if (!is_bound_lazily(link, lazy->symbols.items[i]))
+            continue;
         const FixupImport *import = &table->imports[symbol_linkage(link, lazy->symbols.items[i])->import];
         store_le32(link->tables->helper_code + i * code->helper.size + code->bind_field,
                    dyld_info_add_lazy_bind(arena, &stream, table, lazy->section->atoms[i].address, import));

@@ -177,7 +177,7 @@ static uint32_t linking_flags(const MachoLink *link)
 static uint32_t header_flags(const MachoLink *link)
 {
     const DarwinOptions *options = link->options;
-    uint32_t flags = MH_DYLDLINK | linking_flags(link) | (options->bind_at_load ? MH_BINDATLOAD : 0);
+    uint32_t flags = MH_DYLDLINK | linking_flags(link);
     flags |= options->force_flat_namespace ? MH_FORCE_FLAT
              : options->flat_namespace     ? 0
                                            : MH_TWOLEVEL | MH_NOUNDEFS;
@@ -210,7 +210,7 @@ static void add_commands(Commands *commands, uint64_t *uuid_offset)
     if (options->kind == DARWIN_DYLIB)
         add_dylib(commands, LC_ID_DYLIB, options->install_name, options->current_version,
                   options->compatibility_version);
-    if (link->initializer)
+    if (link->initializer && !darwin_uses_init_offsets(options, &link->target))
         ADD(commands, RoutinesCommand, LC_ROUTINES_64, 0, macho_symbol_address(link->initializer));
     add_dyld_tables(commands);
     add_symbol_tables(commands);

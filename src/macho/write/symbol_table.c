@@ -185,15 +185,13 @@ SymbolTable *macho_size_symbol_table(MachoLink *link)
     return table;
 }
 
-static Nlist describe_definition(const MachoSymbol *symbol, uint32_t name)
+static Nlist describe_definition(const MachoLink *link, const MachoSymbol *symbol, uint32_t name)
 {
     uint32_t flags = symbol_flags(symbol);
     Nlist entry = {name, N_ABS, .value = macho_symbol_address(symbol)};
-    if (symbol->atom) {
-        // The header counts as part of the first section.
-        const MachoOutput *output = atom_final(symbol->atom)->section->output;
+    if (symbol->atom && (link->slides || symbol->atom != link->header)) {
         entry.type = N_SECT;
-        entry.section = output ? output->number : 1;
+        entry.section = atom_final(symbol->atom)->section->output->number;
     }
     entry.type |= flags & SYM_EXPORTED ? N_EXT : flags & SYM_GLOBAL ? N_PEXT : 0;
     if (flags & SYM_EXPORTED)
@@ -265,7 +263,7 @@ void macho_fill_symbols(const SymbolTable *table, uint32_t index)
             __builtin_prefetch(part->entries.items[i + LOOK_AHEAD / 2].symbol->name);
         }
         uint32_t place = symbol_flags(symbol) & SYM_EXPORTED ? symbol->table_index : next_local++;
-        table->nlists[place] = describe_definition(symbol, put_name(table, &next_name, symbol));
+        table->nlists[place] = describe_definition(table->link, symbol, put_name(table, &next_name, symbol));
     }
     fill_stabs(table, part, (uint32_t)(next_name - part->first_name));
     if (part->file == table->link->internal)
