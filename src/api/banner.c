@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "base/version.h"
 #include "elf/target.h"
+#include "pe/arch/target.h"
 
 #include <fnmatch.h>
 
@@ -39,6 +40,8 @@ void banner_write(Worker *worker, const Options *options, const char *program)
         text_format(arena, out, "  Supported emulations:\n");
         for (size_t i = 0; target_at(i); i++)
             text_format(arena, out, "   %s\n", target_at(i)->emulation);
+        for (size_t i = 0; pe_target_at(i); i++)
+            text_format(arena, out, "   %s\n", pe_target_at(i)->emulation);
     }
 }
 
@@ -49,6 +52,10 @@ void banner_write_help(Worker *worker)
     for (size_t i = 0; target_at(i); i++) {
         text_format(arena, &targets, "%s%s", i ? " " : "", target_at(i)->format_name);
         text_format(arena, &emulations, "%s%s", i ? " " : "", target_at(i)->emulation);
+    }
+    for (size_t i = 0; pe_target_at(i); i++) {
+        text_format(arena, &targets, " %s", pe_target_at(i)->format_name);
+        text_format(arena, &emulations, " %s", pe_target_at(i)->emulation);
     }
     options_write_help(arena, &worker->runtime->printed, targets.items, emulations.items);
 }
@@ -61,9 +68,12 @@ bool banner_write_settings(Worker *worker, const Options *options)
     if (!options->print_output_format)
         return true;
     const Target *target = options->emulation ? target_by_emulation(options->emulation) : target_at(0);
-    if (!target)
+    const PeTarget *windows = options->emulation ? pe_target_by_emulation(options->emulation) : NULL;
+    if (!target && !windows)
         return diag_error(worker, 0, "unknown or unsupported emulation: %s", options->emulation);
     text_format(&worker->arena, out, "%s\n",
-                options->output_format ? options->output_format : target->format_name);
+                options->output_format ? options->output_format
+                : target               ? target->format_name
+                                       : windows->format_name);
     return true;
 }

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/trace.h"
 #include "elf/relink/incremental.h"
+#include "pe/host.h"
 
 #define LINK_FLAGS (VELD_LINK_TO_MEMORY | VELD_LINK_STRIP | VELD_LINK_INCREMENTAL)
 #define TOOLCHAIN_FLAGS (2 * VELD_TOOLCHAIN_VERBOSE - 1)
@@ -121,7 +122,24 @@ static bool link_elf(Job *job, const void *observer, RelinkOutcome *outcome)
                     &(LinkHost){job, request_threads, .observer = observer, .relink_outcome = outcome});
 }
 
+static bool link_pe(Job *job, const void *context, RelinkOutcome *outcome)
+{
+    (void)context;
+    return pe_link(
+        job->worker, &result_of(job->worker)->options,
+        &(PeHost){job, request_threads, outcome, variable_in(job->link.environment, "SOURCE_DATE_EPOCH")});
+}
+
 bool request_link(Job *job, const LinkObserver *observer)
 {
+    Options *options = &result_of(job->worker)->options;
+    if (pe_is_asked_for(job->worker, options)) {
+        options->output = pe_output_path(job->arena, options);
+        return observer ? diag_error(job->worker, 0, "code for Windows cannot be loaded into this process")
+                        : request_run(job, link_pe, NULL);
+    }
+    if (options->pe.first_given)
+        return diag_error(job->worker, 0, "unsupported option: %s (only for a Windows image)",
+                          options->pe.first_given);
     return request_run(job, link_elf, observer);
 }

@@ -64,8 +64,11 @@ static const char *read_name(Arena *arena, const Archive *archive, const MemberH
         if (number >= archive->long_names.size)
             return NULL;
         const uint8_t *name = archive->long_names.data + number;
-        const uint8_t *end = memchr(name, '\n', archive->long_names.size - number);
-        if (!end)
+        // GNU ends each name with a newline, and Microsoft with a NUL.
+        const uint8_t *end = name, *limit = archive->long_names.data + archive->long_names.size;
+        while (end < limit && *end && *end != '\n')
+            end++;
+        if (end == limit)
             return NULL;
         return arena_text(arena, name, (size_t)(end - name) - (end > name && end[-1] == '/'));
     }

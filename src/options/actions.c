@@ -372,8 +372,8 @@ static bool apply_value(const Use *use)
         return true;
     case ACTION_OUTPUT_FORMAT:
         options->output_format = value;
-        if (!starts_with(value, "elf") && !same_text(value, "binary") && !same_text(value, "ihex") &&
-            !same_text(value, "srec") && !same_text(value, "amigahunk"))
+        if (!starts_with(value, "elf") && !starts_with(value, "pei-") && !same_text(value, "binary") &&
+            !same_text(value, "ihex") && !same_text(value, "srec") && !same_text(value, "amigahunk"))
             bad_value(use, "binary, ihex, srec, amigahunk or an ELF format");
         return true;
     case ACTION_RESERVE:
@@ -467,6 +467,8 @@ void parser_apply(Parser *parser, const OptionRow *option, const char *value)
         return;
     }
     VEC_PUSH(parser->arena, &parser->options->effective_options, option->name);
+    if (option_is_only_for_windows(option) && !parser->options->pe.first_given)
+        parser->options->pe.first_given = option->name;
     if (use.row->hashed != HASHED_NOTHING)
         add_to_fingerprint(parser->options, option->name);
     if (use.row->hashed == HASHED_WHOLE && value)

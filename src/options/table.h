@@ -103,6 +103,11 @@ static inline const char *without_dashes(const char *name)
     return name + (name[0] == '-') + (name[0] == '-' && name[1] == '-');
 }
 
+static inline bool option_is_only_for_windows(const OptionRow *row)
+{
+    return row->field_offset - offsetof(Options, pe) < sizeof(PeOptions);
+}
+
 // The option that has this name or alias, given without dashes. Null if there is none.
 const OptionRow *option_find(const char *name, size_t length);
 // The row for one value of an ACTION_BY_VALUE option, or null. "" stands for no value.

@@ -37,6 +37,7 @@ enum {
     PE_FACT_AUTO_IMPORT = 1 << 4, // it stands for an import's slot, and the runtime corrects each reference
     PE_FACT_NULL = 1 << 5,        // only weak references define it
     PE_FACT_MAY_BE_MISSING = 1 << 6,
+    PE_FACT_FIXED_UP = 1 << 7, // it stands for a name with or without stdcall's @N
 };
 
 typedef enum {
@@ -61,6 +62,7 @@ typedef struct {
     uint64_t value; // an offset in the section, or an absolute value; for an import, a PeSymbolId
 } PeSymbol;
 
+#define PE_PAGE_SIZE 4096
 #define PE_MAX_FILES ((uint32_t)1 << 29)
 
 // `index` is that of a symbol record, or twice that of an import, plus one for its plain name.
@@ -86,11 +88,10 @@ static inline uint32_t pe_claim_index(uint64_t claim)
 
 enum {
     PE_SECTION_LIVE = 1 << 0,
-    PE_SECTION_REBASED = 1 << 1, // it holds absolute addresses
-    PE_SECTION_AUTO_IMPORTS = 1 << 2,
-    PE_SECTION_PINNED = 1 << 3,   // it must not be folded
-    PE_SECTION_FOLDED = 1 << 4,   // into `parent`; it is then not live
-    PE_SECTION_BRANCHES = 1 << 5, // it has branches that may need thunks
+    PE_SECTION_REBASED = 1 << 1,  // it holds absolute addresses
+    PE_SECTION_PINNED = 1 << 2,   // it must not be folded
+    PE_SECTION_FOLDED = 1 << 3,   // into `parent`; it is then not live
+    PE_SECTION_BRANCHES = 1 << 4, // it has branches that may need thunks
 };
 
 struct PeSection {
@@ -105,6 +106,7 @@ struct PeSection {
     _Atomic uint32_t state;
     uint32_t rva;
     uint32_t thunks;   // 1 + the index of the thunks that follow it, or 0
+    uint32_t number;   // in its file
     uint32_t node;     // its number while folding
     uint16_t output;   // its output section's number, from 1
     uint8_t group;     // a PeGroup
@@ -135,7 +137,8 @@ struct PeFile {
     uint8_t symbol_size; // of a record
     bool is_import_stub; // a member of a long import library
     bool is_safe_for_seh;
-    const char *path, *archive; // `archive` is null outside one
+    bool has_import_descriptor, has_export_table, has_resources; // .idata$2, .edata and .rsrc
+    const char *path, *archive;                                  // `archive` is null outside one
     Bytes bytes;
 
     const CoffSection *headers;
@@ -159,6 +162,10 @@ typedef struct {
     uint32_t offset, file_size; // both 0 if it is all zeros
     PeSectionList members;      // by rising address; some are empty
     const uint8_t *contents;    // if it had to be put together before the file is written
+    uint8_t alignment;          // the greatest of its members'
+    uint8_t first_group, last_group;
+    bool is_debug;
+    bool is_empty; // none of these is left after layout
 } PeOutput;
 
 // What the options, .def files and .drectve sections together say of the image.
@@ -171,6 +178,7 @@ typedef struct {
     uint16_t subsystem, dll_flags;
     uint16_t os_major, os_minor, image_major, image_minor, subsystem_major, subsystem_minor;
     PeSymbolId entry;
+    uint64_t entry_address; // if there is no symbol; 0 for none
     // From layout on.
     uint32_t headers_size, size;
     uint64_t sections_end; // in the file
@@ -190,7 +198,9 @@ typedef struct {
     PeFile **by_id;      // null for a file that is not in the link
     VEC(PeFile *) files; // those that are, in order; the internal file is last
     PeFile *internal;
-    IndexList roots; // symbols that must stay
+    IndexList internal_symbols; // its `globals`
+    IndexList roots;            // symbols that must stay
+    PeSectionList folded;
 
     VEC(PeOutput) outputs; // by rising address
     uint64_t *addresses;   // by symbol, with the image's base
@@ -201,6 +211,7 @@ typedef struct {
     struct PeLto *lto;
     struct PeExports *exports;
     struct PeTables *tables;
+    struct PeLayout *layout;
     struct PeThunks *thunks;
 } PeLink;
 

@@ -2,6 +2,7 @@
 
 #include "base/archive.h"
 #include "elf/target.h"
+#include "passes/archive_index.h"
 
 #define TEXT_SAMPLE_SIZE 256
 
@@ -11,7 +12,7 @@ Content classify_content(Bytes bytes)
         return CONTENT_ELF;
     if (is_archive(bytes))
         return CONTENT_ARCHIVE;
-    if (bytes_start_with(bytes, "BC\xC0\xDE") || bytes_start_with(bytes, "\xDE\xC0\x17\x0B"))
+    if (is_bitcode(bytes))
         return CONTENT_BITCODE;
     // UTF-16 counts as text, so that the script parser can name the cause.
     if (!text_skip_byte_order_mark(&bytes))

@@ -7,6 +7,7 @@
 #include "elf/resolve/resolve.h"
 #include "elf/resolve/symbols.h"
 #include "lto/llvm.h"
+#include "lto/start.h"
 
 Lto *lto_new(Arena *arena)
 {
@@ -56,19 +57,6 @@ bool lto_defers_loading(Link *link, InputFile *file)
     return file->ir_progress == IR_DEFERRED;
 }
 
-static TextList plugin_options(Link *link)
-{
-    const Options *options = link->options;
-    TextList list = {0};
-    if (link->lto->is_llvm && options->threads)
-        VEC_PUSH(link->arena, &list, arena_format(link->arena, "jobs=%u", options->threads));
-    VEC_EACH (option, &options->plugin_options)
-        VEC_PUSH(link->arena, &list, *option);
-    if (link->lto->is_llvm)
-        llvm_translate_options(link->arena, &options->llvm_options, &list);
-    return list;
-}
-
 static bool open_plugin(Link *link)
 {
     static const PluginOutput kinds[] = {[OUTPUT_EXECUTABLE] = PLUGIN_MAKES_EXECUTABLE,
@@ -79,17 +67,9 @@ static bool open_plugin(Link *link)
     Lto *lto = link->lto;
     lto->is_llvm = is_llvm_plugin(lto->plugin_path);
     lto->claimed = NEW_ARRAY(link->arena, IrFile *, link->file_count);
-    PluginSetup setup = {lto->plugin_path, plugin_options(link), options->wraps, options->output,
+    PluginSetup setup = {lto->plugin_path, options->plugin_options, options->wraps, options->output,
                          kinds[options->kind]};
-    const char *exiting = lto->is_llvm ? llvm_exiting_option(&setup.options) : NULL;
-    const RuntimeHost *host = &link->worker->runtime->host;
-    if (host->plugin_starting)
-        host->plugin_starting(host->context);
-    else if (exiting)
-        return diag_error(link->worker, 0,
-                          "%s makes LLVM's plugin end the process, which this program does not allow",
-                          exiting);
-    return plugin_open(link->worker, &setup, &lto->plugin);
+    return plugin_start(link->worker, setup, &options->llvm_options, options->threads, &lto->plugin);
 }
 
 IrFile *lto_offer(Link *link, const InputFile *file)

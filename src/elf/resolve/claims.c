@@ -3,6 +3,7 @@
 #include "elf/input/object.h"
 #include "elf/input/shared.h"
 #include "elf/resolve/resolve.h"
+#include "passes/archive_index.h"
 
 // NAME@@VERSION is the default version, so it answers to NAME. NAME@VERSION is a name of its own.
 static InternKey name_key(const Link *link, const char *name, size_t length, bool may_have_version)
@@ -20,35 +21,9 @@ static bool has_at_sign(Bytes names)
 
 bool offer_index(Link *link, Worker *worker, const Input *input)
 {
-    const Archive *archive = &input->archive;
-    if (!interner_reserve(&link->names, archive->index_count))
-        return false;
-    const char *name = (const char *)archive->index_names.data, *end = name + archive->index_names.size;
-    bool may_have_version = has_at_sign(archive->index_names);
-    uint32_t member = 0;
-    uint64_t added = 0;
-    for (uint64_t first = 0; first < archive->index_count; first += INTERN_BATCH) {
-        uint32_t count = (uint32_t)min_u64(INTERN_BATCH, archive->index_count - first);
-        InternKey keys[INTERN_BATCH];
-        SymbolId ids[INTERN_BATCH];
-        for (uint32_t i = 0; i < count; i++) {
-            const char *nul = memchr(name, 0, (size_t)(end - name));
-            if (!nul) {
-                diag_error(worker, DIAG_ORDER(input->first_file, 0),
-                           "%s: damaged archive: its index is truncated", archive->file.path);
-                return true;
-            }
-            keys[i] = name_key(link, name, (size_t)(nul - name), may_have_version);
-            name = nul + 1;
-        }
-        added += interner_add(&link->names, worker, keys, count, ids);
-        for (uint32_t i = 0; i < count; i++) {
-            member += input->member_offsets[member] != archive_index_offset(archive, first + i);
-            atomic_raise_u32(&link_symbol(link, ids[i])->provider, ~(input->first_file + member));
-        }
-    }
-    interner_release(&link->names, archive->index_count - added);
-    return true;
+    return offer_archive_index(&link->names, worker, &input->archive, input->member_offsets,
+                               input->first_file,
+                               (IndexOffer){offsetof(Symbol, provider), .has_versions = true});
 }
 
 static uint32_t intern_name(Link *link, Worker *worker, const char *name, SymbolId *id)

@@ -1,0 +1,33 @@
+#include "lto/start.h"
+
+#include "base/diag.h"
+#include "lto/llvm.h"
+
+static TextList options_for_llvm(Arena *arena, const TextList *given, const TextList *lld_options,
+                                 uint32_t threads)
+{
+    TextList list = {0};
+    if (threads)
+        VEC_PUSH(arena, &list, arena_format(arena, "jobs=%u", threads));
+    VEC_EACH (option, given)
+        VEC_PUSH(arena, &list, *option);
+    llvm_translate_options(arena, lld_options, &list);
+    return list;
+}
+
+bool plugin_start(Worker *worker, PluginSetup setup, const TextList *lld_options, uint32_t threads,
+                  Plugin **opened)
+{
+    const char *exiting = NULL;
+    if (is_llvm_plugin(setup.path)) {
+        setup.options = options_for_llvm(&worker->arena, &setup.options, lld_options, threads);
+        exiting = llvm_exiting_option(&setup.options);
+    }
+    const RuntimeHost *host = &worker->runtime->host;
+    if (host->plugin_starting)
+        host->plugin_starting(host->context);
+    else if (exiting)
+        return diag_error(
+            worker, 0, "%s makes LLVM's plugin end the process, which this program does not allow", exiting);
+    return plugin_open(worker, &setup, opened);
+}

@@ -1,0 +1,50 @@
+// Finding and opening what the command line names, and giving every file, archive members too, its number.
+#pragma once
+
+#include "base/archive.h"
+#include "pe/exports/def_file.h"
+#include "pe/link.h"
+
+typedef enum { PE_ROLE_FILE, PE_ROLE_ARCHIVE, PE_ROLE_DEF_IMPORTS } PeRole;
+
+// What the first pass of a link with LTO did with a file.
+typedef enum { PE_PAST_NONE, PE_PAST_LINKED, PE_PAST_COMPILED } PePast;
+
+typedef struct {
+    PeRole role;
+    MappedFile file;
+    InputState state;
+    Archive archive;
+    bool uses_index;
+    const uint64_t *member_offsets;
+    uint32_t first_file, file_count;
+    uint8_t *pasts; // by member; null before LTO
+} PeInput;
+
+typedef struct PeInputs {
+    VEC(PeInput *) list;
+    uint32_t numbered; // how many of them
+    PeInput **by_file;
+    NameMap libraries; // the names that have been searched for
+    NameMap archives;  // by device and inode
+    uint64_t weight;   // about how many bytes the link will read
+    DefFile def;       // all of them together
+    VEC(MappedFile) resource_files;
+} PeInputs;
+
+// In any case of letters.
+bool pe_has_suffix(const char *path, const char *suffix);
+
+// Also settles the target.
+bool pe_open_inputs(PeLink *link);
+// Adds a library that an object or the plugin asks for, by its file's name or as for -l. False if it is not
+// found, which is not reported.
+bool pe_add_wanted_library(PeLink *link, const char *name);
+PeInput *pe_add_input(PeLink *link, const MappedFile *file, InputState state);
+// Numbers the inputs that have been added since the last call.
+bool pe_number_files(PeLink *link);
+
+static inline bool pe_is_lazy(const PeInput *input)
+{
+    return input->role == PE_ROLE_ARCHIVE ? !input->state.whole_archive : input->state.lazy;
+}
