@@ -52,8 +52,9 @@ macho_compile() {
 
 # macho_recompile SOURCE OBJECT [FLAG...]
 macho_recompile() {
-    clang-22 --target="$ARCH-apple-macos$MACOS" -Qunused-arguments -O1 -fno-stack-protector -nostdlibinc \
-        -include "$SDK/usr/include/system.h" -c -o "$2" "$1" "${@:3}"
+    local flags=(-O1 -fno-stack-protector -nostdlibinc -include "$SDK/usr/include/system.h")
+    [[ $1 != *.s ]] || flags=()
+    clang-22 --target="$ARCH-apple-macos$MACOS" "${flags[@]}" -c -o "$2" "$1" "${@:3}"
 }
 
 # macho_archive libNAME.a OBJECT...
@@ -81,13 +82,18 @@ ld64() { with_defaults bare_ld64 "$@"; }
 # macho_link OUTPUT ARG...: links with the references, as OUTPUT.ld64 and OUTPUT.lld, and then with the linker
 # under test. Its output must be valid, be rightly signed and agree with theirs.
 macho_link() {
-    local reference
+    local reference word words
     local -A linkers=([ld64]=$APPLE_LD64 [lld]=ld64.lld-22)
     rm -f "$1".{ld64,lld}
     for reference in $REFERENCES; do
         $compares || break
         [[ $reference == ld64 && ! -x $APPLE_LD64 || $reference == lld && $ARCH == arm64e ]] && continue
-        with_defaults "${linkers[$reference]}" -o "$1.$reference" -final_output "$1" "${@:2}" ||
+        words=()
+        for word in "${@:2}"; do
+            # ld64 does that unasked, and has no such option.
+            [[ $reference:$word == ld64:-objc_category_merging ]] || words+=("$word")
+        done
+        with_defaults "${linkers[$reference]}" -o "$1.$reference" -final_output "$1" "${words[@]}" ||
             fail "$reference could not link: $*"
     done
     ld64 -o "$@" || fail "the link failed: -o $*"
@@ -118,7 +124,7 @@ macho_show() { macho_tool show "$ARCH" "$@"; }
 otool() { llvm-objdump-22 --macho "$@"; }
 
 # The sorted names in a file's export trie.
-macho_exports() { otool --exports-trie "$1" | awk '/^(0x|\[re-export)/ && $2 != "__mh_execute_header" { print $2 }' | sort | xargs; }
+macho_exports() { macho_show "$1" exports | awk '$2 != "__mh_execute_header" { print $2 }' | sort | xargs; }
 
 # macho_address FILE SYMBOL: as 0xHEX.
 macho_address() { llvm-nm-22 "$1" | awk -v name="$2" '$3 == name && !found++ { print "0x" $1 } END { exit !found }'; }
@@ -132,7 +138,9 @@ refuses() {
 
 # --- Common inputs ---
 
+# shellcheck disable=SC2120 # Its arguments are optional compiler flags.
 macho_hello() { macho_compile hello.c "$@" <<<'int main(void) { puts("hello"); }'; }
 
 # Makes main.o, a program that prints the result of `int value(void)`.
+# shellcheck disable=SC2120 # Its arguments are optional compiler flags.
 macho_value_printer() { macho_compile main.c "$@" <<<'int value(void); int main(void) { printf("%d\n", value()); }'; }

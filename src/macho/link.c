@@ -7,6 +7,8 @@
 #include "macho/input/inputs.h"
 #include "macho/layout/layout.h"
 #include "macho/lto/lto.h"
+#include "macho/objc/objc.h"
+#include "macho/report/map.h"
 #include "macho/resolve/resolve.h"
 #include "macho/select/select.h"
 #include "macho/synthetic/synthetic.h"
@@ -28,6 +30,7 @@ static bool resolve(MachoLink *link)
 
 static bool scan(MachoLink *link)
 {
+    objc_prepare(link);
     if (!macho_add_given_sections(link))
         return false;
     macho_scan(link);
@@ -65,7 +68,7 @@ static bool run_stages(MachoLink *link)
            && stage(link, "merge", merge)                        // and so is liveness
            && stage(link, "layout", lay_out)                     // nothing moves after this
            && stage(link, "encode tables", macho_build_linkedit) // the rest only reads
-           && stage(link, "write", macho_write);
+           && macho_write_map(link) && stage(link, "write", macho_write);
 }
 
 bool macho_link_arch(Worker *worker, const DarwinOptions *options, MachoArch arch, const MachoHost *host)

@@ -23,6 +23,8 @@ OPTIONAL_NAMES = (
     "section$",
     "segment$",
     "___dso_handle",
+    "_OBJC_CLASSLIST_REFERENCES_",
+    "_OBJC_SELECTOR_REFERENCES_",
 )
 
 

@@ -109,3 +109,41 @@ class System:
         address = self.process.exported(library, "_" + self.cpu.string(name).decode()) or 0
         section = library.image.section_at(address - library.slide)
         return self.cpu.sign(address, 0, 0) if section and section.name == "__text" else address
+
+    # Lua, zlib and SQLite need these as well; see scripts/prove-macos.
+
+    def c_realloc(self, old: int, size: int) -> int:
+        return self.c_memcpy(self.c_malloc(size), old, size) if old else self.c_malloc(size)
+
+    def c_memmove(self, to: int, source: int, size: int) -> int:
+        return self.c_memcpy(to, source, size)
+
+    def c_bzero(self, to: int, size: int) -> None:
+        self.c_memset(to, 0, size)
+
+    def c___bzero(self, to: int, size: int) -> None:
+        self.c_memset(to, 0, size)
+
+    def c_memcmp(self, first: int, second: int, size: int) -> int:
+        left, right = self.cpu.read(first, size), self.cpu.read(second, size)
+        return (left > right) - (left < right)
+
+    def c_strncmp(self, first: int, second: int, size: int) -> int:
+        return self.c_memcmp(first, second, min(size, self.c_strlen(first) + 1))
+
+    def c_strchr(self, text: int, letter: int) -> int:
+        index = (self.cpu.string(text) + b"\0").find(letter & 255)
+        return 0 if index < 0 else text + index
+
+    def c_getenv(self) -> int:
+        return 0
+
+    def c_getpid(self) -> int:
+        return 1
+
+    def c_time(self) -> int:
+        return 0
+
+    def c_setjmp(self) -> int:
+        """There is no longjmp."""
+        return 0

@@ -53,9 +53,11 @@ def show(arch: str, path: str, *aspects: str) -> None:
 
 def run_once(arch: str, arguments: list[str], suffix: str) -> tuple[int, bytes]:
     from loader import Process
+    from objc import Runtime
     from system import System
 
     system = System(Process(arch, suffix))
+    Runtime(system)
     try:
         return system.run(arguments), system.output
     except Fault as fault:

@@ -84,17 +84,23 @@ static void list_symbols(void *context, uint32_t number, SymbolExtents *symbols)
 }
 
 // An object's debug sections hold its own addresses, so they need no relocating.
+DwarfData macho_object_dwarf(const MachoFile *file)
+{
+    DwarfData data = {0};
+    for (const MachoSection *section = file->sections; section < file->sections + file->section_count;
+         section++)
+        for (DwarfSectionId id = 0; id < DWARF_SECTION_COUNT && section->role == ROLE_IGNORED; id++)
+            if (section->data && starts_with(section->name, "__") &&
+                strncmp(section->name + 2, dwarf_section_name(id), MACHO_NAME_SIZE - 2) == 0)
+                data.sections[id] = (Bytes){section->data, section->size};
+    return data;
+}
+
 static const DwarfData *read_dwarf(void *context, uint32_t number)
 {
     const MachoLink *link = context;
-    const MachoFile *file = file_at(link, number);
     DwarfData *data = NEW(link->arena, DwarfData);
-    for (const MachoSection *section = file->sections; section < file->sections + file->section_count;
-         section++)
-        for (DwarfSectionId id = 0; id < DWARF_SECTION_COUNT && section->data; id++)
-            if (starts_with(section->name, "__") &&
-                strncmp(section->name + 2, dwarf_section_name(id), MACHO_NAME_SIZE - 2) == 0)
-                data->sections[id] = (Bytes){section->data, section->size};
+    *data = macho_object_dwarf(file_at(link, number));
     return data;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "diagnose/report.h"
+#include "dwarf/unit.h"
 #include "macho/link.h"
 
 static inline NameStyle macho_name_style(const MachoLink *link)
@@ -16,5 +17,7 @@ InputPlace macho_place_of_symbol(Arena *arena, const MachoFile *file, const Mach
 // Reports an error about a relocation: its target's name, and then `problem`.
 void macho_reloc_error(const MachoLink *link, Worker *worker, const Atom *atom, const MachoReloc *reloc,
                        const char *problem) COLD;
+
+DwarfData macho_object_dwarf(const MachoFile *file);
 
 void macho_explain(MachoLink *link);

@@ -59,8 +59,10 @@ bool darwin_uses_init_offsets(const DarwinOptions *options, const AppleTarget *t
 
 bool darwin_uses_relative_method_lists(const DarwinOptions *options, const AppleTarget *target)
 {
+    bool is_x86_program = target->arch == MACHO_X86_64 && options->kind == DARWIN_EXECUTABLE;
     return decide(options, options->relative_method_lists,
-                  apple_target_is_at_least(target, APPLE_VERSION(11, 0), APPLE_VERSION(14, 0)));
+                  !is_x86_program &&
+                      apple_target_is_at_least(target, APPLE_VERSION(11, 0), APPLE_VERSION(14, 0)));
 }
 
 void darwin_leave_out(Worker *worker, const DarwinOptions *options, uint64_t order, const char *name,

@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "base/pool.h"
 #include "macho/name_sort.h"
+#include "macho/report/debug_map.h"
 #include "macho/resolve/resolve.h"
 #include "macho/synthetic/synthetic.h"
 #include "macho/write/image.h"
@@ -97,6 +98,7 @@ static void count_file(void *context, Worker *worker, uint32_t index)
     Part *part = &table->parts[index];
     MachoFile *file = table->link->files.items[index];
     part->file = file;
+    macho_make_debug_map(table->link, worker, file);
     uint32_t *names = file->stabs.count ? NEW_ARRAY(&worker->arena, uint32_t, file->symbol_count) : NULL;
     for (uint32_t i = 0; i < file->symbol_count; i++) {
         MachoSymbol *symbol = file->symbols[i];

@@ -1,0 +1,33 @@
+# Bitcode links with native objects and archives, by full and thin LTO.
+only_on x86_64
+# shellcheck source=../../macho-lib.sh
+. "$ROOT/tests/macho-lib.sh"
+
+library=$(realpath "$(clang-22 -print-resource-dir)/../../libLTO.so")
+[[ -e $library ]] || missing libLTO.so
+export ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0:use_sigaltstack=0
+# Each linker lets the optimiser remove different things, so the outputs are only run.
+REFERENCES=''
+
+check() {
+    macho_compile native.c <<<'int from_bitcode(void); int native(void) { return from_bitcode() + 1; }'
+    for kind in full thin; do
+        macho_value_printer -flto=$kind
+        macho_compile value.c -flto=$kind -g <<'END'
+int native(void);
+int from_bitcode(void) { return 41; }
+int unused(void) { return 1; }
+int value(void) { return native(); }
+END
+        macho_compile extra.c -flto=$kind <<<'int extra; __attribute__((constructor)) static void f(void) { puts("no"); }'
+        macho_archive lib$kind.a extra.o value.o
+        links_and_prints 42 main.o native.o lib$kind.a -lto_library "$library" -dead_strip -object_path_lto $kind-objects \
+            -cache_path_lto $kind-cache
+        lacks _unused llvm-nm-22 exe
+        [[ -e $kind-objects ]] || fail "the compiled objects were not kept"
+    done
+    has llvmcache ls thin-cache
+    macho_link libvalue.dylib -dylib value.o native.o -lto_library "$library" -exported_symbol _value
+    same _value "$(macho_exports libvalue.dylib)"
+}
+on_each_cpu check
