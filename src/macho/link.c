@@ -9,6 +9,7 @@
 #include "macho/lto/lto.h"
 #include "macho/objc/objc.h"
 #include "macho/report/map.h"
+#include "macho/relocatable/relocatable.h"
 #include "macho/resolve/resolve.h"
 #include "macho/select/select.h"
 #include "macho/synthetic/synthetic.h"
@@ -56,15 +57,17 @@ static bool lay_out(MachoLink *link)
     return macho_lay_out(link, macho_header_room(link)) && unwind_finish(link);
 }
 
-static bool run_stages(MachoLink *link)
+static bool read_inputs(MachoLink *link)
 {
-    if (link->options->kind == DARWIN_OBJECT)
-        return diag_error(link->worker, 0, "-r is unsupported in a Mach-O link");
-    return stage(link, "open inputs", macho_open_inputs)         // the target is final
-           && stage(link, "resolve", resolve)                    // bitcode has only its symbols
-           && stage(link, "LTO", macho_compile_bitcode)          // no file joins the link after this
-           && stage(link, "bind", macho_bind)                    // what each symbol is, is final
-           && stage(link, "collect and scan", scan)              // needs are final
+    return stage(link, "open inputs", macho_open_inputs) // the target is final
+           && stage(link, "resolve", resolve)            // bitcode has only its symbols
+           && stage(link, "LTO", macho_compile_bitcode)  // no file joins the link after this
+           && stage(link, "bind", macho_bind);           // what each symbol is, is final
+}
+
+static bool make_image(MachoLink *link)
+{
+    return stage(link, "collect and scan", scan)                 // needs are final
            && stage(link, "merge", merge)                        // and so is liveness
            && stage(link, "layout", lay_out)                     // nothing moves after this
            && stage(link, "encode tables", macho_build_linkedit) // the rest only reads
@@ -76,7 +79,9 @@ bool macho_link_arch(Worker *worker, const DarwinOptions *options, MachoArch arc
     MachoLink *link = NEW(&worker->arena, MachoLink);
     *link = (MachoLink){options, host, worker, &worker->arena,
                         .target = {arch, options->platform, options->min_version, options->sdk_version}};
-    bool is_linked = run_stages(link);
+    bool is_linked =
+        read_inputs(link) &&
+        (options->kind == DARWIN_OBJECT ? stage(link, "join", macho_link_relocatable) : make_image(link));
     if (link->inputs)
         macho_explain(link);
     return is_linked;

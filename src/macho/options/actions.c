@@ -230,6 +230,9 @@ void darwin_apply(DarwinParser *parser, const DarwinRow *row, const char *const 
     case DO_NO_EXPORTS:
         options->exported.given = true;
         break;
+    case DO_STRIP:
+        options->strip_debug_map = options->strip_locals = true;
+        break;
     case DO_ORDER_FILE:
         darwin_read_order_file(parser, values[0]);
         break;

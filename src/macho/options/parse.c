@@ -65,6 +65,7 @@ static void check_combinations(DarwinParser *parser)
     need = "cannot be used with -r";
     require(parser, options->dead_strip, "-dead_strip", kind != DARWIN_OBJECT, need);
     require(parser, options->icf, "--icf", kind != DARWIN_OBJECT, need);
+    require(parser, options->map_file, "-map", kind != DARWIN_OBJECT, need);
     require(parser, options->rpaths.count, "-rpath", kind != DARWIN_OBJECT, need);
     require(parser, options->exported.given || options->unexported.given, "a list of exports",
             kind != DARWIN_OBJECT, need);

@@ -34,6 +34,7 @@ typedef enum {
     DO_FOLD,
     DO_MIN_VERSION,
     DO_NO_EXPORTS,
+    DO_STRIP,
     DO_ORDER_FILE,
     DO_OUTPUT,
     DO_PLATFORM,
