@@ -7,6 +7,7 @@
 #include "elf/optimize/fold.h"
 #include "elf/optimize/lists.h"
 #include "elf/optimize/profile.h"
+#include "elf/synthetic/symbol_table.h"
 #include "script/script.h"
 
 #include <errno.h>
@@ -251,7 +252,8 @@ static void write_symbol_order(const Orderer *orderer, const char *path)
                 section_to_order(link, symbol_section(link, *file, i), &(*file)->symbols[i]);
             uint32_t rank = section ? *rank_of(link, section) : 0;
             const char *name = file_symbol_name(*file, i);
-            bool is_assemblers_own = i < (*file)->first_global && (name[0] == '$' || starts_with(name, ".L"));
+            bool is_assemblers_own =
+                i < (*file)->first_global && (name[0] == '$' || is_temporary_label(name));
             if (rank && rank < UNRANKED && elf_symbol_type(&(*file)->symbols[i]) != STT_SECTION &&
                 !is_assemblers_own)
                 text_format(link->arena, &texts[rank - 1], "%s\n", name);

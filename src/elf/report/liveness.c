@@ -9,6 +9,7 @@
 #include "elf/resolve/symbols.h"
 #include "elf/select/frames.h"
 #include "elf/select/scan.h"
+#include "elf/synthetic/symbol_table.h"
 #include "script/glob.h"
 
 typedef struct {
@@ -214,7 +215,7 @@ static void explain_symbol(Liveness *liveness, const InputFile *file, uint32_t i
 // Temporary labels, and the marks that some architectures put where code and data meet.
 static bool is_assembler_label(const char *name)
 {
-    return starts_with(name, ".L") || name[0] == '$';
+    return is_temporary_label(name) || name[0] == '$';
 }
 
 static void explain_file(Liveness *liveness, const InputFile *file)

@@ -7,6 +7,7 @@
 #include "elf/layout/plan.h"
 #include "elf/select/merge.h"
 #include "elf/synthetic/plt.h"
+#include "elf/synthetic/symbol_table.h"
 #include "elf/write/flat.h"
 
 #include <inttypes.h>
@@ -117,7 +118,7 @@ static void find_locals(const Link *link, Arena *arena, const InputFile *file, F
         const InputSection *section = symbol_section(link, file, i);
         const char *name = file_symbol_name(file, i);
         if (section && section->file == file->id && section_is_live(section) &&
-            section->kind != SECTION_MERGE && *name && !starts_with(name, ".L"))
+            section->kind != SECTION_MERGE && *name && !is_temporary_label(name))
             VEC_PUSH(arena, &found->labels,
                      (Label){place_address(link, (SymbolPlace){section, file->symbols[i].value}),
                              (uint32_t)(section - file->sections), 0, name});

@@ -154,7 +154,7 @@ static bool keeps_local(const Link *link, const InputFile *file, uint32_t index,
     const char *name = file_symbol_name(file, index);
     if (UNLIKELY(link->tables->retained))
         return name_map_get(link->tables->retained, name, strlen(name));
-    return !drops_temporary || name[0] != '.' || name[1] != 'L';
+    return !drops_temporary || !is_temporary_label(name);
 }
 
 void tally_local_symbols(const Link *link, Worker *worker, const InputFile *file)

@@ -23,6 +23,12 @@ Share global_symbol_share(const Link *link, uint32_t flags);
 void tally_local_symbols(const Link *link, Worker *worker, const InputFile *file);
 void tally_global_symbol(const Link *link, const InputFile *file, const OwnedSymbol *owned, uint32_t flags);
 
+// Whether a local symbol is only for the assembler's use. For LoongArch, GNU's names its own "L0\1".
+static inline bool is_temporary_label(const char *name)
+{
+    return name[0] == '.' ? name[1] == 'L' : name[0] == 'L' && name[1] == '0' && name[2] == '\1';
+}
+
 // After layout: adds a local symbol, unless options strip those. Its name may be null.
 // The second must follow the last of them.
 void add_made_symbol(Link *link, const char *name, uint8_t type, uint32_t output, uint64_t address,

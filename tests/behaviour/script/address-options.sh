@@ -3,8 +3,11 @@ int printf(const char *, ...);
 __attribute__((section(".far"))) int far = 42;
 int main(void) { printf("%d %p\n", far, &far); }
 EOF
-link_c exe -no-pie main.o -Wl,--section-start=.far=0x10000000
-prints '42 0x10000000' ./exe
+# These are within reach of the target's usual addresses.
+far=0x10000000 constants=0x5000000
+if on_target loongarch64; then far=0x130000000 constants=0x125000000; fi
+link_c exe -no-pie main.o -Wl,--section-start=.far=$far
+prints "42 $far" ./exe
 link_c exe -no-pie main.o -Wl,--section-start=.far=0x10000000,-Ttext-segment=0x2000000
 prints '42 0x10000000' ./exe
 holds "$(segment_field exe LOAD address) == 0x2000000"
@@ -28,6 +31,6 @@ if ! linker_is bfd; then
     has '^42 0x30' run ./exe
 fi
 if ! linker_is lld; then
-    link_c exe -no-pie main.o -Wl,-Trodata-segment=0x5000000
-    has '^42 0x50' run ./exe
+    link_c exe -no-pie main.o -Wl,-Trodata-segment=$constants
+    has "^42 ${constants%00000}" run ./exe
 fi

@@ -51,7 +51,7 @@ const Target target_loongarch64 = {
     .machine = EM_LOONGARCH,
     .form = {.is_64 = true},
     .has_addends = true,
-    .image_base = 0x10000,
+    .image_base = 0x120000000,
     .max_page_size = 64 * KIB,
     .common_page_size = 16 * KIB,
     .dynamic_linker = "/lib64/ld-linux-loongarch-lp64d.so.1",
