@@ -5,6 +5,7 @@ export ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0:use_sigaltstack=0
 # use_compiler {gcc|clang|thin}: chooses what `driver` and `ir` run.
 use_compiler() {
     compiler=$1
+    not_on loongarch64 "its compiler's plugin needs a newer C library than Debian 12's"
     if [[ $1 != gcc ]]; then
         only_on x86_64
         needs clang-22 llvm-ar-22

@@ -54,7 +54,7 @@ def x32_machine(kernel_folder: Path, shared: Path) -> Iterator[str]:
     make_ram_disk(kernel_folder, shared, home)
     os.mkfifo(home / "line.in")
     os.mkfifo(home / "line.out")
-    settings = "console=ttyS0 quiet panic=-1 syscall.x32=y mitigations=off cryptomgr.notests"
+    settings = "console=ttyS0 no_timer_check quiet panic=-1 syscall.x32=y mitigations=off cryptomgr.notests"
     command = [
         *("qemu-system-x86_64", "-nodefaults", "-no-reboot", "-display", "none", "-m", "512", "-cpu", "max"),
         *("-kernel", str(kernel_folder / "kernel"), "-initrd", "disk"),

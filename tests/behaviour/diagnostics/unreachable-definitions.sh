@@ -18,7 +18,8 @@ says 'undefined symbol: value@V2' 'version V2 is wanted, but the definition has 
 compile value.c -fPIC <<<'int value(void) { return 1; }'
 link_c libvalue.so.1 -shared -Wl,-soname,libvalue.so.1 value.o
 shared libouter.so -Wl,--no-as-needed,-rpath,"$PWD" libvalue.so.1 <<<'int outer;'
-fails cc main.o libouter.so
+# Under a sysroot, a run path leads into it.
+fails cc main.o libouter.so ${TARGET_SYSROOT:+"-Wl,-rpath-link,$PWD"}
 says 'libvalue.so.1 defines it, but only another library depends on that'
 
 compile strict.c -fPIE <<<'__attribute__((visibility("hidden"))) int value(void); int main(void) { return value(); }'

@@ -1,5 +1,5 @@
 # The C library writes `environ` under other names, which must all lead to the one copy.
-not_on "ppc64le ppc64" "its code reaches all data through the TOC, and needs no copies"
+not_on "ppc64le ppc64 loongarch64" "its code reaches imported data through a table, and needs no copies"
 compile main.c -fno-PIE <<'EOF'
 int setenv(const char *, const char *, int), clearenv(void), puts(const char *);
 extern char **environ;

@@ -1,4 +1,4 @@
-not_on "ppc64le ppc64" "its code reaches all data through the TOC, and needs no copies"
+not_on "ppc64le ppc64 loongarch64" "its code reaches imported data through a table, and needs no copies"
 shared libdata.so <<'EOF'
 char odd = 1;
 _Alignas(128) int table[40] = {[39] = 40};

@@ -1,5 +1,5 @@
 # A copy would diverge from the original, which the library goes on using.
-not_on "ppc64le ppc64" "its code reaches all data through the TOC, and needs no copies"
+not_on "ppc64le ppc64 loongarch64" "its code reaches imported data through a table, and needs no copies"
 shared libdata.so <<<'__attribute__((visibility("protected"))) int guarded = 41; void bump(void) { guarded++; }'
 compile value.c -fPIC <<<'extern int guarded; void bump(void); int value(void) { bump(); return guarded; }'
 compile_value_printer

@@ -1,6 +1,6 @@
 # A survivor takes the strictest alignment. Sections whose place has a meaning are not folded.
 veld_only
-not_on "riscv64 riscv32 s390x" "its assembler pads a section to its alignment"
+not_on "riscv64 riscv32 s390x loongarch64" "its assembler pads a section to its alignment"
 body() { printf '.section %s,"ax"\n.globl %s\n.p2align %s\n%s: .long %s\n' "$1" "$2" "$3" "$2" "$4"; }
 {
     body .text.first _start 2 1

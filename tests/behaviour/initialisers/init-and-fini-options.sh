@@ -1,4 +1,4 @@
-not_on riscv64 "its loader ignores DT_INIT and DT_FINI"
+not_on "riscv64 loongarch64" "its loader ignores DT_INIT"
 shared libvalue.so -Wl,-init=begin,-fini=finish,--gc-sections <<'EOF'
 int putchar(int);
 __attribute__((visibility("hidden"), section(".text.begin"))) void begin(void) { putchar('<'); }

@@ -1,3 +1,4 @@
+needs_glibc "which runs no such array"
 compile main.c -fPIE <<'EOF'
 int printf(const char *, ...), order;
 static void early(void) { order = order * 10 + 1; }

@@ -44,13 +44,15 @@ def compare(file: dict[str, Any]) -> None:
         sorted(
             (int(s["value"], 16), s["size"], "weak" in s["flags"], "undefined" in s["flags"], name)
             for s in file["symbols"]
-            for name in [s["name"].partition("@")[0].strip()]
+            for name in [s["name"].partition("@")[0].strip().replace("\1", "^A")]
         ),
         sorted((int(v, 16), int(s, 0), b == "WEAK", i == "UND", name) for v, s, b, i, name in symbols),
     )
-    listing = output_of("readelf", "--wide", "-r", path)
+    listing = output_of("readelf", "--wide", "-r", path).replace("^A", "\1")
     relocations = re.findall(
-        r"^([0-9a-f]{8,16})(?: +[0-9a-f]+ (R_\w+) *(?:\S+ +([^@\s]+))?.*)?$", listing, re.M
+        r"^([0-9a-f]{8,16})(?: +[0-9a-f]+ (?:(R_\w+)|unrecognized: \w+) *(?:\S+ +([^@\s]+))?.*)?$",
+        listing,
+        re.M,
     )
     check(
         f"the relocations of {path}",

@@ -4,7 +4,8 @@ link_c exe hello.o -Wl,--package-metadata='%7B"type":"déb"%[comma]%[space]%[quo
 has 'Packaging Metadata: \{"type":"déb", "cost":"100%"\}$' readelf -n exe
 has '^ +[0-9]+ .*\.note\.package' readelf -l exe
 prints hello ./exe
-link_c exe hello.o -Wl,--package-metadata={},--package-metadata=
+compile_start
+link_direct exe start.o --package-metadata={} --package-metadata=
 lacks note.package readelf -S exe
 fails ld -o exe hello.o --package-metadata=a%00b
 says %00

@@ -1,6 +1,6 @@
 veld_only
 not_on ppc64 "reports name a function's descriptor, not its code"
-not_on "arm s390x ppc64le m68k" "its start-up file gives _start no size"
+not_on "arm s390x ppc64le m68k riscv32" "its start-up file gives _start no size"
 compile main.c -fPIE -ffunction-sections -fdata-sections <<'END'
 int puts(const char *), neighbour(void);
 extern char __start_table[];

@@ -18,7 +18,7 @@ lacks '\.debug_' readelf -S joined-s.o
 has private_b nm joined-S.o
 has '\.debug_info' readelf -S joined-x.o
 # On some targets even a local call has a relocation.
-if ! on_target riscv64 s390x ppc64le ppc64; then
+if ! on_target riscv64 riscv32 loongarch64 s390x ppc64le ppc64; then
     lacks private_b nm joined-x.o
     lacks private_b nm joined-s.o
 fi

@@ -13,5 +13,6 @@ compile_value_printer
 link_direct joined.o -r a.o b.o
 link_c libjoined.so -shared joined.o -Wl,--version-script=versions
 same 'get@@V2 get@V1 value@@V1' "$(LC_ALL=C exported_symbols libjoined.so)"
+needs_glibc "whose loader ignores versions"
 link_c exe main.o libjoined.so
 prints 21 ./exe

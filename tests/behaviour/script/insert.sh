@@ -4,10 +4,11 @@ int printf(const char *, ...);
 extern const int table_start[], table_end[];
 __attribute__((section(".rodata.table.2"), used)) static const int second = 2;
 __attribute__((section(".rodata.table.1"), used)) static const int first = 1;
-__attribute__((section(".early"))) int early = 6;
+__attribute__((section(".early"))) int early = 5;
+int ordinary = 1;
 int main(void) {
     for (const int *entry = table_start; entry != table_end; entry++) printf("%d ", *entry);
-    printf("%d\n", ++*(volatile int *)&early);
+    printf("%d\n", ++*(volatile int *)&early + ordinary);
 }
 EOF
 cat >extra.ld <<'EOF'

@@ -1,4 +1,5 @@
 # Two libraries opened privately still share a unique symbol.
+needs_glibc "which has no unique symbols"
 compile plugin.cc -fPIC <<'EOF'
 inline int &counter() { static int count; return count; }
 extern "C" int next() { return ++counter(); }

@@ -3,7 +3,8 @@ compile_value_printer
 fails cc -o exe main.o libvalue.so
 says undefined missing libvalue.so
 link_c exe main.o libvalue.so -Wl,--allow-shlib-undefined
-prints 42 ./exe
+# That takes lazy binding.
+if has_glibc; then prints 42 ./exe; fi
 
 compile user.c -fPIC <<<'int value(void); int user(void) { return value(); }'
 link_c libuser.so -shared user.o libvalue.so

@@ -1,4 +1,5 @@
 # A program keeps the version that it was linked against when the library moves on.
+needs_glibc "whose loader ignores versions"
 compile_value_printer
 echo 'V1 { value; };' >old.map
 shared libvalue.so -Wl,--version-script=old.map <<<'int value(void) { return 1; }'

@@ -1,4 +1,5 @@
 # The loader refuses a library that lacks a version that the program used.
+needs_glibc "whose loader ignores versions"
 compile main.c -fPIE <<<'int printf(const char *, ...), a(void), b(void), c(void); int main(void) { printf("%d\n", a() + b() + c()); }'
 echo 'A1 { a; }; A2 { b; } A1; UNUSED { unused; };' >ab.map
 echo 'C1 { c; };' >c.map
