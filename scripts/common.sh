@@ -67,3 +67,26 @@ assert_linked_by_veld() {
         [[ $(readelf -p .comment "$file") == *'Linker: veld'* ]] || die "$file was not linked by veld"
     done
 }
+
+# prove_each DIR NAME...: runs the function prove_NAME in DIR/NAME, and prints the totals.
+prove_each() {
+    local work=$1 name status passed=0 failed=0
+    for name in "${@:2}"; do
+        step "$name (its log is $work/$name/log)"
+        mkdir -p "$work/$name"
+        # Not the condition of the `if`, where bash would suspend `set -e` inside it.
+        set +e
+        (set -e && cd "$work/$name" && "prove_$name") >"$work/$name/log" 2>&1
+        status=$?
+        set -e
+        if ((status == 0)); then
+            passed=$((passed + 1))
+        else
+            failed=$((failed + 1))
+            tail -n 30 "$work/$name/log"
+            echo "FAIL $name"
+        fi
+    done
+    echo "$passed passed, $failed failed, 0 skipped"
+    ((failed == 0))
+}

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -15,6 +16,8 @@
 
 // The shell's exit statuses, and env's for a failure of its own.
 enum { STATUS_OWN_FAILURE = 125, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+
+#define GCC_FOLDER "/usr/lib/gcc/"
 
 static const char usage[] = "usage: veld run [--] COMMAND [ARGUMENT...]";
 
@@ -44,12 +47,28 @@ static int make_link(const char *path, const char *veld)
     return size == (ssize_t)strlen(veld) && memcmp(target, veld, (size_t)size) == 0 ? 0 : EEXIST;
 }
 
+// MinGW's gcc ignores all those names, but looks for collect2 in TRIPLE/VERSION, where no other gcc does.
+static int add_mingw_links(Arena *arena, const char *folder, const char *veld)
+{
+    glob_t compilers = {0};
+    int error = 0;
+    glob(GCC_FOLDER "*-mingw32/*", 0, NULL, &compilers);
+    for (size_t i = 0; !error && i < compilers.gl_pathc; i++) {
+        const char *version = path_join(arena, folder, compilers.gl_pathv[i] + strlen(GCC_FOLDER));
+        if (!(error = make_private_folder(path_directory(arena, version))) &&
+            !(error = make_private_folder(version)))
+            error = make_link(path_join(arena, version, "collect2"), veld);
+    }
+    globfree(&compilers);
+    return error;
+}
+
 static int fill_folder(Arena *arena, const char *folder, const char *veld)
 {
     int error = make_private_folder(folder);
     for (size_t i = 0; !error && i < COUNT_OF(linker_names); i++)
         error = make_link(path_join(arena, folder, linker_names[i]), veld);
-    return error;
+    return error ? error : add_mingw_links(arena, folder, veld);
 }
 
 // A colon would split PATH, and a space clang's list of edits.

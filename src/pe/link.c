@@ -5,6 +5,7 @@
 #include "pe/explain.h"
 #include "pe/layout/layout.h"
 #include "pe/lto.h"
+#include "pe/report/report.h"
 #include "pe/resolve/resolve.h"
 #include "pe/select/fold.h"
 #include "pe/settings.h"
@@ -29,7 +30,10 @@ static bool resolve(PeLink *link)
     if (!pe_resolve(link))
         return false;
     pe_keep_runtime_symbols(link);
-    return pe_prepare_exports(link) && pe_compile_ir(link) && pe_settle_sizes(link);
+    if (!pe_prepare_exports(link) || !pe_compile_ir(link))
+        return false;
+    pe_trace(link);
+    return pe_settle_sizes(link);
 }
 
 static bool scan(PeLink *link)
@@ -62,7 +66,7 @@ static bool run_stages(PeLink *link)
            && stage(link, "make tables", make_tables) // sizes are final
            && stage(link, "layout", pe_lay_out)       // nothing moves after this
            && stage(link, "fill tables", fill_tables) // the rest only reads
-           && stage(link, "write", pe_write_image);
+           && pe_write_map(link) && pe_write_dependency_file(link) && stage(link, "write", pe_write_image);
 }
 
 static bool link_in_full(Worker *worker, void *context)

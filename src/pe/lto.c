@@ -325,6 +325,7 @@ void pe_replace_ir(PeLink *link)
         PeInput *input = file->bytes.size ? pe_add_input(link, file, (InputState){0}) : NULL;
         if (!input || !is_object)
             continue;
+        input->is_generated = true;
         for (uint32_t i = inputs->list.count - 1; i > place; i--)
             inputs->list.items[i] = inputs->list.items[i - 1];
         inputs->list.items[place++] = input;

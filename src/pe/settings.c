@@ -31,7 +31,8 @@ static const char shared_options[] =
     " --incremental-explain --threads --thread-count --no-threads --fork --no-fork -v -V --verbose"
     " --print-output-format --print-sysroot --demangle --no-demangle --fatal-warnings --no-fatal-warnings"
     " --no-warnings --error-limit --color-diagnostics --no-color-diagnostics --diagnostics-format"
-    " --vs-diagnostics --time --time-trace"
+    " --vs-diagnostics --time --time-trace -Map --print-map --print-map-discarded --no-print-map-discarded"
+    " --cref --trace --trace-symbol --dependency-file"
 
     " --as-needed --no-as-needed --no-undefined --allow-shlib-undefined --no-allow-shlib-undefined -pie -no-pie"
     " -rpath -rpath-link --soname -Bsymbolic -Bsymbolic-functions --no-export-dynamic --undefined-version"
@@ -178,7 +179,9 @@ static void read_flags(PeLink *link)
                    flag_if(given->no_seh, false, PE_NO_SEH) | flag_if(given->no_bind, false, PE_NO_BIND) |
                    flag_if(given->app_container, false, PE_APP_CONTAINER) |
                    flag_if(given->wdm_driver, false, PE_WDM_DRIVER) |
-                   flag_if(given->terminal_server_aware, false, PE_TERMINAL_SERVER_AWARE));
+                   flag_if(given->terminal_server_aware,
+                           link->target->machine == COFF_MACHINE_ARM64 && !image->is_dll,
+                           PE_TERMINAL_SERVER_AWARE));
 }
 
 // With --enable-auto-image-base the DLL's name picks its place, so that few have to be moved.

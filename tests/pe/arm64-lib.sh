@@ -11,9 +11,9 @@ import_library host puts printf store find
 
 # arm64_link OUTPUT ARG...: links with lld as OUTPUT.lld, and then with the linker under test.
 arm64_link() {
-    with lld link_direct "$@" libhost.a --no-insert-timestamp
+    with lld link_direct "$@" libhost.a --no-insert-timestamp --build-id
     mv "$1" "$1.lld"
-    link_direct "$@" libhost.a --no-insert-timestamp
+    link_direct "$@" libhost.a --no-insert-timestamp --build-id
 }
 
 agrees_with_lld() { pe_tool compare "$1" "$1.lld"; }

@@ -21,15 +21,25 @@ def access(flags: int) -> str:
     return "".join(letter for letter, bit in letters.items() if flags & bit)
 
 
+def is_programs(name: str) -> bool:
+    return not name.startswith(("__", ".", "_head_")) and not name.endswith("_iname")
+
+
 def names_at(image: PeImage, rvas: Iterable[int]) -> list[str]:
     """Linkers define different symbols of their own, so a program's are preferred."""
-    names = sorted(image.symbols().items(), key=lambda item: (item[0].startswith(("__", ".")), item[0]))
+    names = sorted(image.symbols().items(), key=lambda item: (not is_programs(item[0]), item[0]))
     by_address = {rva: name for name, rva in reversed(names)}
     return [by_address.get(rva, "?") for rva in rvas]
 
 
 def import_names(imports: Iterable[Import]) -> list[str]:
     return sorted(f"{each.library}:{each.name}" for each in imports)
+
+
+def rebased_variables(image: PeImage) -> list[str]:
+    """lld has an import's slot stand in for the compiler's pointer to it, so those are left out."""
+    places = set(image.base_relocations())
+    return sorted(name for name, rva in image.symbols().items() if rva in places and is_programs(name))
 
 
 def unwinding(image: PeImage) -> list[str]:
@@ -75,13 +85,14 @@ COMPARED: dict[str, Callable[[PeImage], Iterable[str]]] = {
     ],
     "imports": lambda image: import_names(image.imports()),
     "delayed_imports": lambda image: import_names(image.delayed_imports()),
-    "base_relocations": lambda image: [str(len(list(image.base_relocations())))],
+    "rebased_variables": rebased_variables,
     "unwinding": unwinding,
     "thread_locals": thread_locals,
 }
 
 ASPECTS: dict[str, Callable[[PeImage], Iterable[str]]] = {
     **COMPARED,
+    "base_relocations": lambda image: [str(len(list(image.base_relocations())))],
     "sections": lambda image: [f"{each.name}:{access(each.flags)}" for each in image.sections],
     "libraries": lambda image: sorted({each.library for each in image.imports()}),
     "load_config_size": lambda image: [str(image.directories[pe_image.LOAD_CONFIG][1])],
@@ -103,7 +114,8 @@ def differences(ours: PeImage, theirs: PeImage) -> list[str]:
     pairs = {aspect: (describe(ours, aspect), describe(theirs, aspect)) for aspect in aspects}
     symbols = ours.symbols()
     for name, rva in theirs.symbols().items():
-        if not name.startswith(("__", ".")):
+        # lld keeps an import's thunk even if nothing calls it.
+        if is_programs(name) and f"__imp_{name}" not in symbols:
             mine = access(ours.section_at(symbols[name]).flags) if name in symbols else "missing"
             pairs[name] = (mine, access(theirs.section_at(rva).flags))
     return [f"{aspect}: '{a}' instead of '{b}'" for aspect, (a, b) in pairs.items() if a != b]

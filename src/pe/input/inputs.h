@@ -16,6 +16,7 @@ typedef struct {
     InputState state;
     Archive archive;
     bool uses_index;
+    bool is_generated; // by LTO
     const uint64_t *member_offsets;
     uint32_t first_file, file_count;
     uint8_t *pasts; // by member; null before LTO

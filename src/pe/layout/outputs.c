@@ -48,7 +48,7 @@ static void add_to_share(Arena *arena, Share *share, PeSection *section)
     VEC_PUSH(arena, &share->members, section);
     if (!section->size)
         return;
-    share->flags |= section->flags;
+    share->flags |= section->flags & (pe_group_info(section->group)->lends_access ? ~0U : ~ACCESS_FLAGS);
     share->alignment = (uint8_t)max_u64(share->alignment, section->alignment);
     share->has_bytes |= section->bytes != NULL;
     share->has_size = true;
@@ -107,8 +107,7 @@ static int compare_names_and_files(const void *a, const void *b, const void *lin
 
 static uint32_t flags_of(const PeLink *link, const char *name, PeGroup group, const Share *share)
 {
-    const PeGroupInfo *info = pe_group_info(group);
-    uint32_t flags = info->flags | (info->lends_access ? share->flags & ACCESS_FLAGS : 0);
+    uint32_t flags = pe_group_info(group)->flags | (share->flags & ACCESS_FLAGS);
     if (group == PE_GROUP_CUSTOM)
         flags |= (share->flags & OWN_FLAGS) | (share->has_bytes ? 0 : COFF_SECTION_ZEROS);
     if (share->has_bytes && !(flags & COFF_SECTION_CODE))

@@ -23,6 +23,7 @@ clang_compile third.s <<<$'.globl third\nthird: add w0, w0, 4\nb back'
 clang_compile gap.s <<<'.space 0x200000'
 arm64_link a.exe start.o first.o gap.o second.o third.o
 prints 15 a.exe
+if linker_is veld; then has '^ .text.* linker stubs$' ld start.o first.o gap.o second.o third.o libhost.a -M; fi
 for ((i = 0; i < 65; i++)); do ln gap.o gap-$i.o; done
 arm64_link a.exe first.o gap.o second.o gap-*.o third.o start.o
 prints 15 a.exe

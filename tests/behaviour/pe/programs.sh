@@ -27,6 +27,7 @@ expected='101 200 plain text 5 5 7 word end'
 cc main.o data.o
 assert_linker a.exe
 prints "$expected" a.exe word
+has '\.text:rx .*\.rdata:r ' show a.exe sections
 link_c 'thin é.exe' main.o -L. -lthin -s
 prints "$expected" 'thin é.exe' word
 link_with clang by-clang.exe clang.o -L. -ldata
@@ -42,3 +43,6 @@ compile_start
 "$LINKER" start.o -o inferred.exe
 link_direct told.exe start.o
 same_bytes told.exe inferred.exe
+
+XDG_CACHE_HOME=$TMPDIR "$LINKER" run "$TRIPLE-gcc" main.o data.o -o by-run.exe
+assert_linker by-run.exe
