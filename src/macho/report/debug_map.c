@@ -66,8 +66,10 @@ void macho_make_debug_map(const MachoLink *link, Worker *worker, MachoFile *file
              (Stab){object_path(link, arena, file), 0, N_OSO, (uint8_t)link->cpu_subtype, 1,
                     link->options->zero_dates ? 0 : file->modified});
     // Folded functions are left out, so that an address has one source.
-    VEC_EACH (sized, &symbols)
-        if (atom_is_live(sized->symbol->atom) && sized->symbol->atom->section->role != ROLE_LITERALS)
+    VEC_EACH (sized, &symbols) {
+        const Atom *atom = sized->symbol->atom;
+        if (atom_is_live(atom) && atom->section->output && atom->section->role != ROLE_LITERALS)
             add_symbol(arena, file, *sized);
+    }
     VEC_PUSH(arena, &file->stabs, (Stab){.type = N_SO, .section = 1});
 }

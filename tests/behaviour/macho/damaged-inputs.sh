@@ -26,6 +26,16 @@ on_each_cpu check
 
 cd check-arm64-13.0 || exit
 llvm-lipo-22 -create value.o ../check-x86_64-11.0/value.o -segalign arm64 8 -segalign x86_64 8 -output universal.o
+macho_compile classes.m -w -g <<'END'
+@protocol P @end
+@interface Root { void *isa; } @end
+@interface Root (A) <P> @property(readonly) int size; @end
+@implementation Root + (int)one { return 1; } - (int)two { return 2; } @end
+@implementation Root (A) - (int)size { return 3; } + (int)one { return 4; } @end
+int one(void) __asm__("_objc_msgSend$one");
+int value(void) { return one(); }
+END
+file=classes.o with_defaults damage_one main.o -lobjc -objc_category_merging -map map
 cp "$SDK/usr/lib/libc++.tbd" v4.tbd
 llvm-readtapi-22 --filetype=tbd-v5 v4.tbd -o v5.tbd
 for file in libvalue.a universal.o; do with_defaults damage_one main.o -lc++; done

@@ -1,0 +1,45 @@
+# What cannot be linked gets a message that names the cause, and no output.
+only_on x86_64
+# shellcheck source=../../macho-lib.sh
+. "$ROOT/tests/macho-lib.sh"
+
+veld_only
+macho_hello
+macho_value_printer
+refuses _value main.o
+says main.o
+refuses _main main.o hello.o
+says main.o hello.o
+macho_compile value.c <<<'int value(void) { return 1; }'
+refuses _main value.o
+refuses absent.o absent.o
+refuses -no_such_option hello.o -no_such_option
+refuses -static hello.o -static
+refuses riscv hello.o -arch riscv
+
+ARCH=x86_64 macho_recompile value.c intel.o
+refuses intel.o main.o intel.o
+macho_recompile value.c phone.o --target=arm64-apple-ios16
+refuses phone.o main.o phone.o
+says iOS
+sed 's/-macos/-ios/g' "$SDK/usr/lib/libc++.tbd" >phone.tbd
+refuses phone.tbd hello.o phone.tbd
+macho_recompile value.c linux.o --target=aarch64-linux-gnu
+refuses linux.o main.o linux.o
+echo 'some text' >text.o
+refuses text.o hello.o text.o
+ld64 -o program hello.o
+refuses program main.o program
+
+# dyld cannot write to code, nor follow a chain through a pointer that is misaligned.
+macho_compile in-text.s <<<$'.p2align 3\n_pointer_in_text: .quad _puts'
+refuses in-text.o hello.o in-text.o
+macho_compile misaligned.s <<<$'.data\n.p2align 3\n.quad _main\n.byte 0\n.quad _main'
+refuses misaligned.o hello.o misaligned.o
+macho_compile direct.s <<<$'.p2align 2\nadrp x0, _optind@PAGE'
+refuses _optind hello.o direct.o
+
+# A failed link leaves the old output alone or removes it.
+cp program before
+fails ld64 -o program main.o
+[[ ! -e program ]] || same_bytes before program
