@@ -54,7 +54,9 @@ bool darwin_uses_init_offsets(const DarwinOptions *options, const AppleTarget *t
 {
     return decide(options, options->init_offsets,
                   darwin_uses_chained_fixups(options, target) &&
-                      apple_target_is_at_least(target, APPLE_VERSION(11, 0), APPLE_VERSION(14, 0)));
+                      (options->fixup_chains == CHOICE_YES
+                           ? apple_target_is_at_least(target, APPLE_VERSION(11, 0), APPLE_VERSION(14, 0))
+                           : apple_target_is_at_least(target, APPLE_VERSION(12, 0), APPLE_VERSION(15, 0))));
 }
 
 bool darwin_uses_relative_method_lists(const DarwinOptions *options, const AppleTarget *target)

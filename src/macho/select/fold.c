@@ -51,9 +51,24 @@ static bool may_fold(const Atom *atom, bool is_code)
     return atom_is_live(atom) && atom->size && !(is_code && (atom_flags(atom) & ATOM_ADDRESS_MATTERS));
 }
 
+// These fields may hold distances within the object, which tell equal atoms apart and are overwritten anyway.
+static void clear_distances(Arena *arena, Atom *atom)
+{
+    uint8_t *copy = NULL;
+    for (uint32_t i = 0; i < atom->reloc_count; i++) {
+        const MachoReloc *reloc = &atom->relocs[i];
+        bool is_distance = reloc->kind == REF_GOT_PC32 || reloc->kind == REF_DELTA32 ||
+                           (reloc->to_atom && (reloc->kind == REF_PC32 || reloc->kind == REF_X86_BRANCH));
+        if (!is_distance)
+            continue;
+        if (!copy)
+            atom->data = copy = memcpy(arena_alloc(arena, atom->size, 1), atom->data, atom->size);
+        store_le32(copy + reloc->offset, 0);
+    }
+}
+
 static void outline_section(void *context, Worker *worker, uint32_t index)
 {
-    (void)worker;
     const Folder *folder = context;
     const MachoSection *section = folder->sections.items[index];
     bool is_code = section->flags & S_ATTR_PURE_INSTRUCTIONS;
@@ -61,9 +76,11 @@ static void outline_section(void *context, Worker *worker, uint32_t index)
                       (is_code || section_is(section, "__TEXT", "__gcc_except_tab"));
     for (uint32_t i = 0; i < section->atom_count; i++) {
         Atom *atom = folder->atoms[section->first_number + i] = &section->atoms[i];
-        if (takes_part && may_fold(atom, is_code))
-            folder->outlines[section->first_number + i] =
-                (atom->size * 0x9e3779b1U + atom->reloc_count) | 1U << 31;
+        if (!takes_part || !may_fold(atom, is_code))
+            continue;
+        clear_distances(&worker->arena, atom);
+        folder->outlines[section->first_number + i] =
+            (atom->size * 0x9e3779b1U + atom->reloc_count) | 1U << 31;
     }
 }
 
