@@ -1,0 +1,46 @@
+# Common symbols, aliases, imports that are passed on, and the lists that choose local symbols.
+only_on x86_64
+# shellcheck source=../../macho-lib.sh
+. "$ROOT/tests/macho-lib.sh"
+
+macho_compile main.c -fcommon <<'END'
+char grows[1];
+int from_archive, stays_common;
+int after = 1;
+int main(void) {
+    memset(grows, 0, 1);
+    printf("%d %d %d", from_archive, stays_common, (int)((long)*(char *volatile *)&(char *){grows} & 255));
+}
+END
+macho_compile larger.c -fcommon <<<'_Alignas(256) char grows[1000];'
+macho_compile data.c <<<'int from_archive = 42;'
+macho_compile code.c <<<'int stays_common(void) { return 1; }'
+macho_archive libboth.a data.o code.o
+REFERENCES=ld64 links_and_prints '42 0 0' main.o larger.o libboth.a
+
+# An object may define one name as another, which an archive then gives.
+macho_value_printer
+macho_compile indirect.s <<<$'.globl _value\n_value = _real'
+macho_compile real.c <<<'int real(void) { return 7; }'
+macho_archive libreal.a real.o
+REFERENCES=ld64 links_and_prints 7 main.o indirect.o libreal.a
+
+# A dylib passes on an import, under its own name or another.
+macho_link libreal.dylib -dylib real.o
+macho_compile empty.c <<<'int unrelated;'
+REFERENCES=ld64 MACHO_IGNORE=symbols macho_link libfront.dylib -dylib empty.o libreal.dylib -alias _real _value
+links_and_prints 7 main.o libfront.dylib
+macho_compile direct.c <<<'int real(void); int main(void) { printf("%d", real()); }'
+REFERENCES='' macho_link libfront.dylib -dylib empty.o libreal.dylib -exported_symbol _real
+REFERENCES='' links_and_prints 7 direct.o libfront.dylib
+
+# The entry point may be in a dylib.
+macho_dylib libmain.dylib <<<'int main(void) { puts("from a dylib"); }'
+links_and_prints 'from a dylib' empty.o libmain.dylib
+
+macho_compile locals.c <<<'__attribute__((used)) static int one, two; int main(void) { printf("%d", one + two); }'
+echo _one >list
+links_and_prints 0 locals.o -non_global_symbols_strip_list list
+same _two "$(llvm-nm-22 -j exe | grep -E '^_(one|two)')"
+links_and_prints 0 locals.o -non_global_symbols_no_strip_list list
+same _one "$(llvm-nm-22 -j exe | grep -E '^_(one|two)')"
