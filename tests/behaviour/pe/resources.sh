@@ -43,3 +43,9 @@ echo $'LANGUAGE 9, 1\n20 RCDATA { "other" }' >clash.rc
 resource clash.rc clash.o
 refuses clash.o cc main.o first.o clash.o
 says first.o
+
+printf 'LANGUAGE 0, 0\n1 24 { "default manifest" }\n' >default.rc
+printf 'LANGUAGE 9, 1\n1 24 { "own manifest" }\n' >own.rc
+for name in default own; do resource $name.rc $name.o; done
+link_c a.exe main.o own.o default.o
+same 'own manifest' "$(grep -aoE '(own|default) manifest' a.exe)"

@@ -18,7 +18,7 @@ int __stdcall standard(int, int);
 int __fastcall fast(int);
 int main(void) { printf("%d %d\n", standard(1, 2), fast(4)); }
 END
-# GNU ld's import library asks for the decorated names, which the DLL then lacks.
+# GNU ld's import library lacks the decorated symbols.
 if linker_is veld; then links_and_prints '3 4' main.o library.a; fi
 links_and_prints '3 4' main.o library.dll -Wl,--enable-stdcall-fixup
 
