@@ -3,6 +3,7 @@
 #include "api/result.h"
 #include "base/cpus.h"
 #include "cli/fork.h"
+#include "cli/handling_script.h"
 #include "cli/plugin_exit.h"
 #include "cli/print.h"
 #include "cli/sanitizer.h"
@@ -81,6 +82,8 @@ static bool print_guarded(Worker *worker, void *context)
     // A link that ran out of memory has no finished trace.
     options->time &= !worker->runtime->out_of_memory;
     print_results(worker, options);
+    if (options->error_script)
+        run_error_script(worker, options);
     return true;
 }
 

@@ -16,7 +16,7 @@ static int start(const char *const *argv, int quiet, pid_t *child)
     for (int stream = STDOUT_FILENO; quiet && !error && stream <= STDERR_FILENO; stream++)
         error = posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_WRONLY, 0);
     if (!error)
-        error = posix_spawn(child, argv[0], &actions, NULL, (char *const *)argv, environ);
+        error = posix_spawnp(child, argv[0], &actions, NULL, (char *const *)argv, environ);
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }

@@ -4,6 +4,7 @@
 #include "base/trace.h"
 #include "elf/debug/indexes.h"
 #include "elf/diagnose/explain.h"
+#include "elf/input/dependent_libraries.h"
 #include "elf/input/inputs.h"
 #include "elf/layout/layout.h"
 #include "elf/lto/lto.h"
@@ -44,7 +45,7 @@ static bool resolve(Link *link)
 {
     resolver_init(link);
     return exports_prepare(link) && layout_prepare(link) && resolve_symbols(link) &&
-           update_reproducer(link) && answer_about_symbols(link);
+           !with_dependent_libraries(link) && update_reproducer(link) && answer_about_symbols(link);
 }
 
 static bool bind(Link *link)
@@ -54,7 +55,10 @@ static bool bind(Link *link)
         prepare_before_binding(link);
     scanner_init(link);
     define_standard_symbols(link);
-    return layout_define_symbols(link) && bind_symbols(link);
+    if (!layout_define_symbols(link))
+        return false;
+    layout_define_bounds(link);
+    return bind_symbols(link);
 }
 
 static bool scan(Link *link)
@@ -159,6 +163,13 @@ static Link *link_with_retries(Link *blank)
         linked &= update_reproducer(link);
         bool relaxed_too_far = link->slots && link->slots->relaxed_too_far;
         if (!linked && lto_begin_second_pass(link, blank)) {
+            forget_attempt(worker->runtime, printed);
+            return link_with_retries(blank);
+        }
+        const Options *widened =
+            linked || worker->runtime->error_count ? NULL : with_dependent_libraries(link);
+        if (widened) {
+            blank->options = widened;
             forget_attempt(worker->runtime, printed);
             return link_with_retries(blank);
         }

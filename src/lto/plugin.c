@@ -132,9 +132,12 @@ static bool adopt_setup(Worker *worker, void *context)
     Plugin *plugin = context;
     Arena *arena = &worker->arena;
     const PluginSetup given = plugin->setup;
-    plugin->setup = (PluginSetup){copy_text(arena, given.path), copy_texts(arena, &given.options),
-                                  copy_texts(arena, &given.wraps), copy_text(arena, given.output_path),
-                                  given.output_kind};
+    plugin->setup = (PluginSetup){copy_text(arena, given.path),
+                                  copy_texts(arena, &given.options),
+                                  copy_texts(arena, &given.wraps),
+                                  copy_text(arena, given.output_path),
+                                  given.output_kind,
+                                  given.keeps_temporaries};
     plugin->services = plugin_services(arena, &plugin->setup);
     return true;
 }
@@ -256,7 +259,7 @@ void plugin_close(Plugin **opened)
     if (!plugin)
         return;
     *opened = NULL;
-    if (plugin->clean_up)
+    if (plugin->clean_up && !plugin->setup.keeps_temporaries)
         call_on_thread(plugin, call_clean_up);
     if (!plugin->is_stuck) {
         if (plugin->library)

@@ -15,6 +15,7 @@ typedef struct {
     TextList options, wraps;
     const char *output_path;
     PluginOutput output_kind;
+    bool keeps_temporaries;
 } PluginSetup;
 
 // It lasts until the plugin is closed.

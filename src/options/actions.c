@@ -92,7 +92,7 @@ static void read_shuffle(const Use *use)
 }
 
 // FORMAT or FORMAT:LEVEL.
-static void read_compression(const Use *use)
+static Compression read_compression(const Use *use, const char *text)
 {
     static const struct {
         char name[sizeof "zlib-gabi"];
@@ -101,17 +101,15 @@ static void read_compression(const Use *use)
                    {"zlib", COMPRESS_ZLIB, 0, 9},
                    {"zlib-gabi", COMPRESS_ZLIB, 0, 9},
                    {"zstd", COMPRESS_ZSTD, 1, 22}};
-    Options *options = use->parser->options;
-    const char *level = strchr(use->value, ':');
-    size_t length = strcspn(use->value, ":"), i = 0;
+    const char *level = strchr(text, ':');
+    size_t length = strcspn(text, ":"), i = 0;
     while (i < COUNT_OF(formats) &&
-           (strlen(formats[i].name) != length || !starts_with(use->value, formats[i].name)))
+           (strlen(formats[i].name) != length || !starts_with(text, formats[i].name)))
         i++;
     if (i == COUNT_OF(formats) || (level && formats[i].format == COMPRESS_NONE)) {
-        bad_value(use, same_text(use->value, "zlib-gnu")
-                           ? "zlib, since no current tool needs .zdebug sections"
-                           : "none, zlib or zstd");
-        return;
+        bad_value(use, same_text(text, "zlib-gnu") ? "zlib, since no current tool needs .zdebug sections"
+                                                   : "none, zlib or zstd");
+        return (Compression){0};
     }
     char *end = NULL;
     long number = level ? strtol(level + 1, &end, 10) : 0;
@@ -119,8 +117,27 @@ static void read_compression(const Use *use)
         diag_error(use->parser->worker, use->parser->position,
                    "%s=%s: the %s level must be between %d and %d", use->option->name, use->value,
                    formats[i].name, formats[i].lowest, formats[i].highest);
-    options->debug_compression = formats[i].format;
-    options->debug_compression_level = (OptionalValue){level != NULL, (uint64_t)number};
+    return (Compression){formats[i].format, {level != NULL, (uint64_t)number}};
+}
+
+static void read_compression_rule(const Use *use)
+{
+    Arena *arena = use->parser->arena;
+    const char *equals = strrchr(use->value, '=');
+    if (!equals || equals == use->value)
+        bad_value(use, "GLOB=FORMAT");
+    else
+        VEC_PUSH(arena, &use->parser->options->compression_rules,
+                 (CompressionRule){arena_text(arena, use->value, (size_t)(equals - use->value)),
+                                   read_compression(use, equals + 1)});
+}
+
+static void read_section_order(const Use *use)
+{
+    const char *expected =
+        parse_section_order(use->parser->arena, use->value, &use->parser->options->section_order);
+    if (expected)
+        bad_value(use, expected);
 }
 
 // Pairs of hexadecimal digits after 0x, which dashes and colons may separate.
@@ -315,7 +332,13 @@ static bool apply_value(const Use *use)
     uint64_t number = 0;
     switch (use->row->action) {
     case ACTION_COMPRESS:
-        read_compression(use);
+        options->debug_compression = read_compression(use, value);
+        return true;
+    case ACTION_COMPRESS_SECTIONS:
+        read_compression_rule(use);
+        return true;
+    case ACTION_SECTION_ORDER:
+        read_section_order(use);
         return true;
     case ACTION_SHUFFLE:
         read_shuffle(use);

@@ -3,6 +3,7 @@
 
 #include "base/runtime.h"
 #include "options/budget.h"
+#include "options/section_order.h"
 
 typedef enum { OUTPUT_EXECUTABLE, OUTPUT_PIE, OUTPUT_SHARED, OUTPUT_RELOCATABLE } OutputKind;
 typedef enum { STRIP_NONE, STRIP_DEBUG, STRIP_ALL } StripMode;
@@ -10,6 +11,8 @@ typedef enum { STRIP_NONE, STRIP_DEBUG, STRIP_ALL } StripMode;
 typedef enum { DISCARD_DEFAULT, DISCARD_NONE, DISCARD_TEMPORARY, DISCARD_ALL } DiscardMode;
 typedef enum { REPORT_DEFAULT, REPORT_IGNORE, REPORT_WARNING, REPORT_ERROR } Report;
 typedef enum { CHOICE_DEFAULT, CHOICE_NO, CHOICE_YES } Choice;
+// For a mark that the output has by default if every object has it.
+typedef enum { MARK_IMPLICIT, MARK_NEVER, MARK_ALWAYS } MarkPolicy;
 typedef enum { TARGET2_DEFAULT, TARGET2_RELATIVE, TARGET2_ABSOLUTE, TARGET2_GOT } Target2;
 typedef enum { MAGIC_PAGED, MAGIC_NMAGIC, MAGIC_OMAGIC } MagicMode;
 typedef enum { ORPHANS_PLACE, ORPHANS_WARN, ORPHANS_ERROR, ORPHANS_DISCARD } OrphanHandling;
@@ -78,6 +81,16 @@ typedef struct {
 
 typedef VEC(NamedValue) NamedValueList;
 
+typedef struct {
+    DebugCompression format;
+    OptionalValue level;
+} Compression;
+
+typedef struct {
+    const char *pattern;
+    Compression compression;
+} CompressionRule;
+
 // Seeds for --shuffle-sections that have meanings of their own.
 #define SEED_AT_RANDOM 0
 #define SEED_REVERSES UINT64_MAX
@@ -137,7 +150,7 @@ typedef struct {
     bool nostdlib;          // ignore SEARCH_DIR
     TextList late_library_paths; // -Y; they end up in `library_paths`
     TextList input_remaps, input_remap_files;
-    bool warn_search_mismatch, accept_unknown_arch;
+    bool warn_search_mismatch, accept_unknown_arch, dependent_libraries, plugin_saves_temporaries;
 
     // The output.
     const char *output;        // "a.out" by default
@@ -203,7 +216,10 @@ typedef struct {
     SortCommon sort_common;
     uint64_t max_page_size, common_page_size, stack_size; // 0 for the default
     OptionalValue image_base;                             // also -Ttext-segment
-    OptionalValue rodata_segment, ldata_segment;
+    OptionalValue rodata_segment, ldata_segment, physical_image_base;
+    SectionOrder section_order;
+    uint64_t rosegment_gap;
+    bool bounds_every_section, keeps_text_order, wx_needed, no_branch_tracking;
     NamedValueList section_starts; // also -Ttext, -Tdata and -Tbss
     bool check_sections, warn_section_align, spill_sections, warn_of_spills;
     bool pie_is_fixed; // -Ttext-segment makes a PIE an ET_EXEC
@@ -221,7 +237,10 @@ typedef struct {
     // Particular architectures.
     Choice big_endian;
     bool fix_cortex_a53_843419, fix_cortex_a53_835769, force_bti, pac_plt;
-    Report bti_report;
+    Report bti_report, gcs_report, gcs_library_report, execute_only_report;
+    Report zicfiss_report, zicfilp_unlabeled_report, zicfilp_signature_report;
+    MarkPolicy gcs, zicfiss;
+    bool fix_arm1176, fix_cortex_a8;
     bool target1_is_relative, pic_veneer, keep_repeated_exidx, fix_v4bx;
     Target2 target2;
     bool relax_gp, no_toc_optimize, no_pcrel_optimize;
@@ -240,8 +259,9 @@ typedef struct {
     // Debug data.
     bool gdb_index, debug_names, separate_debug_file;
     const char *debug_file; // null for OUTPUT.dbg
-    DebugCompression debug_compression;
-    OptionalValue debug_compression_level;
+    Compression debug_compression;
+    VEC(CompressionRule) compression_rules; // the last that matches wins
+    bool strip_unused_by_gdb;
 
     // Reports.
     const char *map_file; // "-" for standard output
@@ -251,6 +271,7 @@ typedef struct {
     bool demangle, fatal_warnings, no_warnings;
     Choice color_diagnostics;
     DiagnosticsFormat diagnostics_format;
+    const char *error_script;
     uint32_t error_limit; // 0 for none
     bool time, time_trace, stats;
     const char *time_trace_file; // null for OUTPUT.time-trace

@@ -180,6 +180,16 @@ static void settle_symbol_table(Parser *parser)
         options->strip = STRIP_DEBUG;
 }
 
+// These only speed up other debuggers' searches. --gdb-index uses up GCC's own lists of names.
+static void discard_unused_by_gdb(Arena *arena, Options *options)
+{
+    static const char names[][20] = {".debug_aranges", ".debug_pubnames", ".debug_pubtypes",
+                                     ".debug_gnu_pubnames", ".debug_gnu_pubtypes"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (!options->gdb_index || !strstr(names[i], "gnu"))
+            VEC_PUSH(arena, &options->discarded_sections, (NamedValue){names[i], true});
+}
+
 // The first option in force that has no meaning for an object, or null.
 static const char *option_for_final_links(const Options *options)
 {
@@ -192,6 +202,9 @@ static const char *option_for_final_links(const Options *options)
            : options->call_graph_ordering_file          ? "--call-graph-ordering-file"
            : options->call_graph_sort > CALL_GRAPH_NONE ? "--call-graph-profile-sort"
            : options->shuffles.count                    ? "--shuffle-sections"
+           : options->section_order.count               ? "--section-order"
+           : options->physical_image_base.given         ? "--physical-image-base"
+           : options->bounds_every_section              ? "--start-stop"
                                                         : NULL;
 }
 
@@ -219,9 +232,11 @@ static void finish(Parser *parser)
                    "--emit-relocs needs the symbol table that --separate-debug-file takes away");
     // This also catches a compiler's -fFLAG that was passed on by mistake.
     if (options->kind != OUTPUT_SHARED && options->auxiliaries.count)
-        diag_error(worker, order, "-f%s: --auxiliary needs -shared", options->auxiliaries.items[0]);
+        diag_error(worker, order, "-f%s: --auxiliary may not be used without -shared",
+                   options->auxiliaries.items[0]);
     if (options->kind != OUTPUT_SHARED && options->filters.count)
-        diag_error(worker, order, "-F%s: --filter needs -shared", options->filters.items[0]);
+        diag_error(worker, order, "-F%s: --filter may not be used without -shared",
+                   options->filters.items[0]);
     if (!options->output[0])
         diag_error(worker, order, "the name after -o is empty");
 
@@ -230,6 +245,8 @@ static void finish(Parser *parser)
                    "--execute-only needs pages that hold only code: -z separate-code, without -n or -N");
 
     settle_symbol_table(parser);
+    if (options->strip_unused_by_gdb)
+        discard_unused_by_gdb(parser->arena, options);
     options->warn_unresolved |= options->forgives_symbols;
     VEC_EACH (path, &options->late_library_paths)
         VEC_PUSH(parser->arena, &options->library_paths, *path);

@@ -15,6 +15,7 @@
 // After these rounds a pool grows by more than it must, so that the rounds end soon.
 #define EXACT_ROUNDS 2
 #define DETOURED_SIZE 4
+#define ERRATUM_PAGE (4 * KIB)
 
 typedef struct {
     InputSection *section;
@@ -77,7 +78,9 @@ static void request_detour(void *context, uint64_t offset)
     const Finder *finder = context;
     const ThunkHooks *hooks = finder->link->target->thunks;
     ThunkNeed need = {section_address(finder->link, finder->section) + offset + DETOURED_SIZE,
-                      hooks->branch_reach, hooks->detour_kind};
+                      hooks->detour_reach ? hooks->detour_reach(finder->section->data + offset)
+                                          : hooks->branch_reach,
+                      hooks->detour_kind};
     VEC_PUSH(&finder->worker->arena, finder->requests, (Request){finder->section, offset, need, 0, true});
 }
 
@@ -166,12 +169,24 @@ static Thunk *thunk_in_reach(const Link *link, const InputSection *caller, uint6
     return NULL;
 }
 
-static ThunkPool *nearest_pool(const Link *link, const InputSection *caller, uint64_t place, uint64_t reach)
+static bool pool_suits(const Link *link, const ThunkPool *pool, uint64_t place, const ThunkNeed *need)
+{
+    const ThunkHooks *hooks = link->target->thunks;
+    return !hooks->adapt_detour || need->kind != hooks->detour_kind ||
+           (section_address(link, pool->section) + pool->used + hooks->kinds[need->kind].size - 1) <
+               align_down(place, ERRATUM_PAGE) ||
+           section_address(link, pool->section) > place;
+}
+
+static ThunkPool *nearest_pool(const Link *link, const InputSection *caller, uint64_t place,
+                               const ThunkNeed *need)
 {
     ThunkPool *nearest = NULL;
+    uint64_t reach = need->reach;
     VEC_EACH (pool, &link->machine->thunks->pools) {
         uint64_t distance = distance_between(section_address(link, pool->section) + pool->used, place);
-        if (pool->section->rule == caller->rule && distance + REACH_MARGIN < reach) {
+        if (pool->section->rule == caller->rule && distance + REACH_MARGIN < reach &&
+            pool_suits(link, pool, place, need)) {
             nearest = pool;
             reach = distance + REACH_MARGIN;
         }
@@ -224,8 +239,10 @@ static ThunkPool *add_pool(Link *link, const InputSection *caller, uint64_t offs
 static Thunk *add_thunk(Link *link, const InputSection *caller, uint64_t offset, const ThunkNeed *need,
                         const Request *request)
 {
-    ThunkPool *pool = nearest_pool(link, caller, section_address(link, caller) + offset, need->reach);
-    if (!pool && !(pool = add_pool(link, caller, offset, need->reach)))
+    uint64_t place = section_address(link, caller) + offset;
+    ThunkPool *pool = nearest_pool(link, caller, place, need);
+    if (!pool &&
+        (!(pool = add_pool(link, caller, offset, need->reach)) || !pool_suits(link, pool, place, need)))
         return NULL;
     Thunk *thunk = NEW(link->arena, Thunk);
     *thunk = (Thunk){{need->destination, need->kind},
@@ -343,8 +360,13 @@ static void move_instructions(Link *link, const Thunk *last, Scratch *scratch)
     InputSection *section = last->request->section;
     uint8_t *bytes = scratch_get(link->arena, scratch, section->size);
     write_section(link, link->worker, section, bytes);
-    for (const Thunk *thunk = last; thunk; thunk = thunk->next_detour)
-        memcpy(thunk->code, bytes + thunk->request->offset, DETOURED_SIZE);
+    for (const Thunk *thunk = last; thunk; thunk = thunk->next_detour) {
+        uint64_t offset = thunk->request->offset;
+        memcpy(thunk->code, bytes + offset, DETOURED_SIZE);
+        if (link->target->thunks->adapt_detour)
+            link->target->thunks->adapt_detour(thunk->code,
+                                               section_address(link, section) + offset - thunk->address);
+    }
 }
 
 void write_thunks(Link *link)

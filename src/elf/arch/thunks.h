@@ -43,6 +43,10 @@ struct ThunkHooks {
     // Optional. A `detour_kind` is the moved instruction and then a branch back.
     void (*find_detours)(const Link *link, const InputSection *section, DetourVisitor visit, void *context);
     void (*write_branch)(uint8_t *code, uint64_t distance);
+    // Optional, where the instruction is itself a branch. Then a `detour_kind` lies in another 4 KiB page,
+    // and is made from a copy of the instruction, which is `distance` away.
+    void (*adapt_detour)(uint8_t *code, uint64_t distance);
+    uint32_t (*detour_reach)(const uint8_t *instruction);
     uint8_t landing_kind, detour_kind;
     uint32_t branch_reach;
 };

@@ -6,6 +6,7 @@
 #include "base/pool.h"
 #include "elf/relocatable/kept.h"
 #include "elf/write/image.h"
+#include "script/glob.h"
 
 #define ZLIB_CONST
 #define ZSTD_STATIC_LINKING_ONLY
@@ -45,13 +46,13 @@ typedef struct {
     Workshop *workshops; // by worker
 } Compressor;
 
-static int choose_level(const Options *options)
+static int choose_level(const Options *options, const Compression *compression)
 {
-    if (options->debug_compression_level.given)
-        return (int)options->debug_compression_level.value;
+    if (compression->level.given)
+        return (int)compression->level.value;
     if (options->optimize < 2)
         return 1;
-    return options->debug_compression == COMPRESS_ZSTD ? ZSTD_CLEVEL_DEFAULT : Z_DEFAULT_COMPRESSION;
+    return compression->format == COMPRESS_ZSTD ? ZSTD_CLEVEL_DEFAULT : Z_DEFAULT_COMPRESSION;
 }
 
 // ---- Cutting ----
@@ -203,30 +204,79 @@ static const Slice *join_slices(Link *link, const Compressor *compressor, const 
     return slice;
 }
 
-bool compress_debug_sections(Link *link)
+// ---- Choosing ----
+
+static const Compression *rule_for(const Link *link, const char *name)
 {
-    const Options *options = link->options;
-    if (options->debug_compression == COMPRESS_NONE)
-        return true;
-    Compressor compressor = {link, options->debug_compression == COMPRESS_ZSTD, choose_level(options),
-                             .workshops =
-                                 NEW_ARRAY(link->arena, Workshop, link->worker->runtime->worker_count)};
-    VEC_EACH (entry, &link->outputs) {
-        OutputSection *output = *entry;
-        if (!(output->flags & SHF_ALLOC) && starts_with(output->name, ".debug") &&
-            lies_after_segments(link, output))
-            slice_section(link, &compressor, output);
+    const Compression *found = NULL;
+    VEC_EACH (rule, &link->options->compression_rules) {
+        Glob glob = glob_compile(link->arena, rule->pattern, strlen(rule->pattern));
+        found = glob_match(&glob, name, strlen(name)) ? &rule->compression : found;
     }
+    return found;
+}
+
+static void refuse_rule_for(Link *link, const char *name)
+{
+    const Compression *rule = rule_for(link, name);
+    if (rule && rule->format != COMPRESS_NONE)
+        diag_error(link->worker, 0,
+                   "--compress-sections cannot compress %s: it is loaded, or is one of the linker's tables",
+                   name);
+}
+
+// Null if the section is to stay as it is.
+static const Compression *compression_of(Link *link, const OutputSection *output)
+{
+    if (!output->index)
+        return NULL;
+    if ((output->flags & SHF_ALLOC) || !lies_after_segments(link, output) || output->type == SHT_GROUP ||
+        output->type == SHT_NOBITS) {
+        refuse_rule_for(link, output->name);
+        return NULL;
+    }
+    const Compression *rule = rule_for(link, output->name);
+    return rule ? rule : starts_with(output->name, ".debug") ? &link->options->debug_compression : NULL;
+}
+
+// Compresses the outputs for which `chosen` has this setting. Returns whether there are any.
+static bool compress_alike(Link *link, const Compression *const *chosen, const Compression *compression)
+{
+    Compressor compressor = {
+        link, compression->format == COMPRESS_ZSTD, choose_level(link->options, compression),
+        .workshops = NEW_ARRAY(link->arena, Workshop, link->worker->runtime->worker_count)};
+    VEC_EACH (output, &link->outputs)
+        if (chosen[(*output)->index] == compression && compression->format != COMPRESS_NONE)
+            slice_section(link, &compressor, *output);
     if (!compressor.slices.count)
-        return true;
-    // An object's contents depend on which symbols its relocations will name.
-    if (link_is_relocatable(link))
-        number_symbols(link);
+        return false;
     parallel_for(link->worker, "write large sections", compressor.large_parts.count, write_large_part,
                  &compressor);
     parallel_for(link->worker, "compress", compressor.slices.count, compress_slice, &compressor);
     for (const Slice *slice = compressor.slices.items; slice <= VEC_LAST(&compressor.slices);)
         slice = join_slices(link, &compressor, slice);
-    repack_unloaded_sections(link);
+    return true;
+}
+
+bool compress_debug_sections(Link *link)
+{
+    const Options *options = link->options;
+    if (options->debug_compression.format == COMPRESS_NONE && !options->compression_rules.count)
+        return true;
+    const Compression **chosen = NEW_ARRAY(link->arena, const Compression *, link->outputs.count);
+    VEC_EACH (output, &link->outputs)
+        chosen[(*output)->index] = compression_of(link, *output);
+    refuse_rule_for(link, ".symtab");
+    refuse_rule_for(link, ".strtab");
+    if (!diag_checkpoint(link->worker))
+        return false;
+    // An object's contents depend on which symbols its relocations will name.
+    if (link_is_relocatable(link))
+        number_symbols(link);
+    bool has_changed = compress_alike(link, chosen, &options->debug_compression);
+    VEC_EACH (rule, &options->compression_rules)
+        has_changed |= compress_alike(link, chosen, &rule->compression);
+    if (has_changed)
+        repack_unloaded_sections(link);
     return diag_checkpoint(link->worker);
 }

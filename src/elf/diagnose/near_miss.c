@@ -112,7 +112,12 @@ static void hint_at_version(Link *link, const MissingSymbol *symbol)
     const char *found = file && file->shared ? shared_version_name(link, file, miss->index)
                         : at                 ? at + strspn(at, "@")
                                              : NULL;
-    if (symbol->version)
+    if (file && file->shared && shared_symbol_version(link, file, miss->index) == VER_NDX_LOCAL)
+        add_hint(
+            link->arena, symbol->diagnostic,
+            "%s has the invalid version index 0 for defined symbol %s, which makes it local; link that library again",
+            file->path, display_name(link, link->arena, miss->name));
+    else if (symbol->version)
         add_hint(link->arena, symbol->diagnostic, "version %s is wanted, but the definition has %s%s",
                  symbol->version, found ? "version " : "no version", found ? found : "");
     else

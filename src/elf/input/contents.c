@@ -12,9 +12,9 @@
 typedef struct {
     uint64_t type, size, alignment;
     Bytes stream;
-} Compression;
+} CompressionHeader;
 
-static bool parse_compression(const Link *link, Bytes bytes, Compression *compression)
+static bool parse_compression(const Link *link, Bytes bytes, CompressionHeader *compression)
 {
     Reader reader = reader_over(bytes, link->form.big_endian);
     unsigned word = elf_word_size(link->form);
@@ -29,7 +29,7 @@ static bool parse_compression(const Link *link, Bytes bytes, Compression *compre
 const char *read_compression_header(const Link *link, const ElfSection *header, InputSection *section,
                                     uint64_t *alignment)
 {
-    Compression compression;
+    CompressionHeader compression;
     if ((header->flags & SHF_ALLOC) || !section->data)
         return "is marked as compressed but is loaded or has no contents";
     if (!parse_compression(link, (Bytes){section->data, header->size}, &compression))
@@ -48,7 +48,7 @@ const char *read_compression_header(const Link *link, const ElfSection *header, 
 
 bool section_inflate(const Link *link, Worker *worker, const InputSection *section, uint8_t *to)
 {
-    Compression compression;
+    CompressionHeader compression;
     parse_compression(link, (Bytes){section->data, section_header(link, section).size}, &compression);
     Bytes stream = compression.stream;
     uLongf size = compression.size;

@@ -81,6 +81,13 @@ static bool read_section_table(const Link *link, Worker *worker, InputFile *file
     return elf_string_table(worker, file, names, &file->section_names);
 }
 
+static const char *describe_machine(Arena *arena, ElfForm form, uint16_t machine)
+{
+    const Target *target = target_by_machine(machine, form);
+    return target ? target->emulation
+                  : arena_format(arena, "ELF machine %u (%u-bit)", machine, 8 * elf_word_size(form));
+}
+
 bool elf_read_headers(const Link *link, Worker *worker, InputFile *file, unsigned type)
 {
     ElfForm form;
@@ -91,8 +98,9 @@ bool elf_read_headers(const Link *link, Worker *worker, InputFile *file, unsigne
     if (!elf_peek_header(file->bytes, &form, &header))
         return file_error(worker, file, "truncated or damaged: no whole ELF header");
     if (!is_for_target(link, form, &header))
-        return diag_error(worker, DIAG_ORDER(file->id, 0), "%s is incompatible with %s",
-                          file_display_name(&worker->arena, file), link->target->emulation);
+        return diag_error(worker, DIAG_ORDER(file->id, 0), "%s is incompatible with %s: it is for %s",
+                          file_display_name(&worker->arena, file), link->target->emulation,
+                          describe_machine(&worker->arena, form, header.machine));
     if (header.type != type && !file->just_symbols)
         return file_error(worker, file, "%s",
                           header.type == ET_EXEC ? "an executable cannot be an input to a link"

@@ -167,7 +167,7 @@ InputFile *inputs_open_library(Link *link, const MappedFile *file, InputState st
 static bool add_library(Link *link, OpenedPath *path, InputState state, const char *default_soname)
 {
     if (state.static_only || link->options->kind == OUTPUT_RELOCATABLE)
-        return diag_error(link->worker, 0, "attempted static link of dynamic object %s", path->file.path);
+        return diag_error(link->worker, 0, "attempted static link of a dynamic object: %s", path->file.path);
     if (path->input) {
         path->input->library->shared->is_needed |= !state.as_needed;
         return true;
@@ -382,6 +382,24 @@ static void choose_target_by_script(Link *link)
     set_target(link, target ? target : target_at(0));
 }
 
+// A script may name a file that exists for several targets, so the command line's own files decide first.
+static void choose_target_by_named_files(Link *link)
+{
+    VEC_EACH (argument, &link->options->inputs) {
+        if (link->target || argument->kind != INPUT_PATH || argument->state.binary)
+            continue;
+        ElfForm form;
+        ElfHeader header;
+        const OpenedPath *path = inputs_open(link, argument->name);
+        Content content = path->error ? CONTENT_UNKNOWN : classify_content(path->file.bytes);
+        if (content == CONTENT_ARCHIVE)
+            return;
+        if (content == CONTENT_ELF && elf_peek_header(path->file.bytes, &form, &header) &&
+            target_by_machine(header.machine, form))
+            set_target(link, target_by_machine(header.machine, form));
+    }
+}
+
 static void move_to_front(Inputs *inputs, Input *input)
 {
     Input *carried = input;
@@ -404,6 +422,7 @@ bool inputs_find(Link *link)
     VEC_EACH (directory, &options->library_paths)
         VEC_PUSH(link->arena, &inputs->search_directories, *directory);
     open_named_paths(link);
+    choose_target_by_named_files(link);
 
     Finder finder = {link};
     bool has_script_option = false;

@@ -257,6 +257,21 @@ static void run_contents(Pass *pass, PlannedSection *section)
         section->reserve = min_u64(reserve_after(pass->link, output, output->size), EXTENT_LIMIT);
 }
 
+// Under --physical-image-base the image keeps its shape, but a jump to other memory leaves no gap in it.
+static uint64_t physical_address(const Link *link, const PlannedSection *section, uint64_t alignment)
+{
+    const Layout *layout = link->layout;
+    const PlannedSection *last = section->region->last;
+    uint64_t address = section->output.address, base = link->options->physical_image_base.value;
+    if (!last)
+        return layout->leaves_room_for_headers && !layout->ordered ? base + (address - link->image_base)
+                                                                   : align_up(base, alignment);
+    // The default script skips less than this to give data its own pages.
+    if (address - (last->output.address + image_size(last)) < 2 * layout->max_page_size)
+        return address + (last->output.load_address - last->output.address);
+    return align_up(last->output.load_address + image_size(last), alignment);
+}
+
 // `padding` is what alignment added to the section's address, and `alignment` is what it was aligned to.
 static uint64_t load_address_of(Pass *pass, const PlannedSection *section, uint64_t padding,
                                 uint64_t alignment)
@@ -277,6 +292,8 @@ static uint64_t load_address_of(Pass *pass, const PlannedSection *section, uint6
     }
     if (overlaid)
         return overlaid->output.load_address + overlaid->output.size;
+    if (pass->link->options->physical_image_base.given && is_allocated(section))
+        return physical_address(pass->link, section, alignment);
     if (!last || !is_allocated(section))
         return output->address;
     bool lies_below_last = output->size && output->address < last->output.address &&
@@ -312,7 +329,8 @@ static void leave_section(Pass *pass, PlannedSection *section)
     pass->previous = section;
     pass->thread_zeros_end = size == reserved_size(section) ? 0 : output->address + reserved_size(section);
     bool sets_load_offset = size || (region->last ? output->address >= region->last->output.address
-                                                  : output->address != output->load_address);
+                                                  : output->address != output->load_address &&
+                                                        !pass->link->options->physical_image_base.given);
     if (sets_load_offset && !load_region)
         region->last = section;
     use_region(region, section, output->address, pass->dot - output->address);

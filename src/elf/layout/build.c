@@ -54,16 +54,17 @@ static void align_thread_storage(const Layout *layout)
     }
 }
 
-static bool can_hold_symbols(const PlannedSection *section)
+static bool can_hold_symbols(const Layout *layout, const PlannedSection *section)
 {
-    return section->is_kept && is_allocated(section) && !is_thread_local(section);
+    return section->is_kept && is_allocated(section) && !is_thread_local(section) &&
+           !is_header(layout, section);
 }
 
 static void find_neighbours(const Layout *layout)
 {
     PlannedSection *nearest = NULL;
     VEC_EACH (section, &layout->sections) {
-        if (can_hold_symbols(*section))
+        if (can_hold_symbols(layout, *section))
             nearest = *section;
         (*section)->before = nearest;
     }
@@ -71,7 +72,7 @@ static void find_neighbours(const Layout *layout)
     for (uint32_t i = layout->sections.count; i--;) {
         PlannedSection *section = layout->sections.items[i];
         section->after = nearest;
-        if (can_hold_symbols(section))
+        if (can_hold_symbols(layout, section))
             nearest = section;
     }
 }
@@ -108,7 +109,7 @@ static bool settle_headers(const Layout *layout)
 static void list_outputs(Link *link, bool allocated)
 {
     VEC_EACH (section, &link->layout->sections) {
-        if (!(*section)->is_kept || is_allocated(*section) != allocated)
+        if (!(*section)->is_kept || is_allocated(*section) != allocated || is_header(link->layout, *section))
             continue;
         (*section)->output.index = link->outputs.count;
         VEC_PUSH(link->arena, &link->outputs, &(*section)->output);
@@ -154,6 +155,8 @@ bool layout_build(Link *link)
     measure_rules(link);
     VEC_EACH (section, &layout->sections)
         decide_whether_kept(link, *section);
+    if (layout->ordered && !apply_section_order(link))
+        return false;
     inherit_load_regions(layout);
     if (link->options->spill_sections && !spill_overflowing_sections(link))
         return false;
@@ -163,7 +166,7 @@ bool layout_build(Link *link)
         return false;
     if (link->options->print_memory_usage)
         print_memory_usage(link);
-    if (!check_address_space(link))
+    if (!check_address_space(link) || (layout->ordered && !check_section_order(link)))
         return false;
     bool fits = check_addresses(link);
     if (settle_headers(layout) || !adjusts) {
@@ -172,6 +175,7 @@ bool layout_build(Link *link)
     }
     set_ordering_links(link);
     finish_script_symbols(link);
+    place_section_bounds(link);
     layout->is_placed = true;
     if (!fits)
         return false;

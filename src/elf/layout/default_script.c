@@ -58,13 +58,14 @@ static void write_text(const ScriptWriter *writer)
         text_format(writer->arena, writer->out, "  .text.%s : { *(.text.%s .text.%s.*) }\n", prefixes[i],
                     prefixes[i], prefixes[i]);
     put(writer, "  .text : {\n");
-    if (!is_split)
+    if (!is_split && !writer->options->keeps_text_order)
         put(writer, "    *(.text.unlikely .text.unlikely.*)\n"
                     "    *(.text.exit .text.exit.*)\n"
                     "    *(.text.startup .text.startup.*)\n"
                     "    *(.text.hot .text.hot.*)\n");
-    put(writer, "    *(SORT(.text.sorted.*))\n"
-                "    *(.text .text.* .gnu.linkonce.t.*)\n"
+    if (!writer->options->keeps_text_order)
+        put(writer, "    *(SORT(.text.sorted.*))\n");
+    put(writer, "    *(.text .text.* .gnu.linkonce.t.*)\n"
                 "  }\n");
 }
 
@@ -84,6 +85,9 @@ static void write_code(const ScriptWriter *writer)
 
 static void write_constants(const ScriptWriter *writer)
 {
+    if (writer->separates_code && writer->options->rosegment_gap)
+        text_format(writer->arena, writer->out, "  . += %#llx;\n",
+                    (unsigned long long)writer->options->rosegment_gap);
     if (writer->separates_code)
         put(writer, "  . = SEGMENT_START(\"rodata-segment\", " NEXT_PAGE ");\n");
     else if (writer->options->rodata_segment.given)

@@ -20,6 +20,8 @@ void layout_match(const Link *link, const InputFile *file, const char *name, uin
 // Between resolution and binding: defines the symbols that scripts assign or provide, and keeps the
 // sections of those that their expressions use.
 bool layout_define_symbols(Link *link);
+// After that: those of --start-stop and --physical-image-base.
+void layout_define_bounds(Link *link);
 
 // Whether a live input section is bound for an output section of this name. For the presence of
 // dynamic tags such as DT_INIT_ARRAY, which is decided before layout_build().
@@ -61,6 +63,9 @@ bool layout_build(Link *link);
 // For Target.adjust_layout: the members of an input section description, in order. From now on the
 // caller may change their sizes, and add others with the same `rule`.
 SectionList *layout_open_rule(Link *link, uint32_t index);
+
+// Where in the file link->segments go.
+uint64_t layout_program_headers_offset(const Link *link);
 
 // Whether the options, or else the inputs, ask for an executable stack.
 bool stack_is_executable(const Link *link);

@@ -213,6 +213,24 @@ static bool place_other_sections(FileCursor *cursor, bool allocated)
     return true;
 }
 
+// With only zeros, the template has no bytes in the file. Like an empty loadable segment, it gets the lowest
+// offset that suits its address, which stays within the file whatever is stripped from it.
+static void place_empty_thread_storage(const Layout *layout)
+{
+    uint64_t alignment = layout->max_page_size, lowest = UINT64_MAX;
+    VEC_EACH (section, &layout->sections) {
+        if (!(*section)->is_kept || !is_thread_local(*section))
+            continue;
+        if (has_contents(*section))
+            return;
+        alignment = max_u64(alignment, (*section)->output.alignment);
+        lowest = min_u64(lowest, (*section)->output.file_offset);
+    }
+    VEC_EACH (section, &layout->sections)
+        if ((*section)->is_kept && is_thread_local(*section))
+            (*section)->output.file_offset -= align_down(lowest, alignment);
+}
+
 // ---- Other segments ----
 
 static void cover_sections(PlannedSegment *segment)
@@ -271,6 +289,15 @@ static void cover_relro(const Layout *layout, ElfSegment *header)
         break;
     }
     header->alignment = 1;
+}
+
+uint64_t layout_program_headers_offset(const Link *link)
+{
+    const PlannedSection *headers = link->layout->program_headers;
+    VEC_EACH (segment, &link->segments)
+        if (headers && segment->type == PT_PHDR)
+            return segment->offset;
+    return elf_header_size(link->form);
 }
 
 bool stack_is_executable(const Link *link)
@@ -352,6 +379,9 @@ bool assign_file_offsets(Link *link)
     uint64_t headers_end =
         elf_header_size(link->form) + (uint64_t)layout->segments.count * elf_segment_size(link->form);
     FileCursor cursor = {link, layout, headers_end, headers_end};
+    if (layout->program_headers)
+        cursor.end = layout->file_header ? 0 : elf_header_size(link->form);
+    link->headers_are_loaded = layout->file_header != NULL;
     VEC_EACH (segment, &layout->segments) {
         uint64_t type = segment->header.type;
         if (segment->description && !evaluate_constant(link, segment->description->type, &type))
@@ -361,6 +391,8 @@ bool assign_file_offsets(Link *link)
     if (!place_loads(&cursor) || !place_other_sections(&cursor, true) ||
         !place_other_sections(&cursor, false))
         return false;
+    if (layout->segments.count)
+        place_empty_thread_storage(layout);
     link->contents_end = cursor.end;
     VEC_EACH (segment, &layout->segments)
         if (!finish_segment(&cursor, segment))

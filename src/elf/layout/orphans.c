@@ -303,8 +303,5 @@ void place_orphans(Link *link, SectionList orphans)
         if (!(*section)->step)
             insert_orphan(link, *section, last_of_class);
 
-    layout->sections.count = 0;
-    for (const Step *step = layout->plan.first; step; step = step->next)
-        if (step->kind == STEP_SECTION && !step->section->is_disabled)
-            layout->sections.items[layout->sections.count++] = step->section;
+    list_planned_sections(layout);
 }

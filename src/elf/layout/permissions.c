@@ -1,5 +1,8 @@
-// Warns of memory that is both writable and executable.
+// Warns of memory that is both writable and executable, and of code that has to be readable.
 #include "elf/layout/plan.h"
+
+// Arm and AArch64 give this flag to code that holds no constants.
+#define SHF_PURE_CODE 0x20000000U
 
 static Severity severity_of(bool is_error)
 {
@@ -39,8 +42,29 @@ static void check_segments(Link *link)
     }
 }
 
+static void check_pure_code(Link *link)
+{
+    Report report = link->options->execute_only_report;
+    if (report <= REPORT_IGNORE || (link->target->machine != EM_AARCH64 && link->target->machine != EM_ARM))
+        return;
+    VEC_EACH (file, &link->objects) {
+        for (uint32_t i = 0; *file != link->internal && i < (*file)->section_count; i++) {
+            const InputSection *section = &(*file)->sections[i];
+            if (section_is_live(section) && section->size && (section->flags & SHF_EXECINSTR) &&
+                !(section_header(link, section).flags & SHF_PURE_CODE))
+                diag_add(
+                    link->worker, severity_of(report == REPORT_ERROR),
+                    DIAG_ORDER(section->file, section->index),
+                    arena_format(link->arena,
+                                 "%s: section %s is not marked as execute-only; compile it with -mpure-code",
+                                 file_display_name(link->arena, *file), section_name(link, section)));
+        }
+    }
+}
+
 void check_permissions(Link *link)
 {
+    check_pure_code(link);
     if (link->format != FORMAT_ELF)
         return;
     check_stack(link);

@@ -53,6 +53,14 @@ PlannedSection *find_planned_section(const Layout *layout, const char *name)
     return section;
 }
 
+void list_planned_sections(Layout *layout)
+{
+    layout->sections.count = 0;
+    for (const Step *step = layout->plan.first; step; step = step->next)
+        if (step->kind == STEP_SECTION && !step->section->is_disabled)
+            layout->sections.items[layout->sections.count++] = step->section;
+}
+
 uint32_t add_rule(Link *link, PlannedSection *owner, const InputRule *source)
 {
     Layout *layout = link->layout;
@@ -440,6 +448,19 @@ static bool plan_statements(Link *link)
     return true;
 }
 
+static bool plan_section_order(Link *link)
+{
+    StepList *plan = &link->layout->plan;
+    const Step *last = plan->last;
+    uint32_t first = link->script->statements.count;
+    if (!parse_order_statements(link))
+        return false;
+    for (uint32_t i = first; i < link->script->statements.count; i++)
+        plan_statement(link, plan, &link->script->statements.items[i]);
+    find_order_steps(link, last->next);
+    return true;
+}
+
 bool layout_prepare(Link *link)
 {
     const Options *options = link->options;
@@ -458,7 +479,12 @@ bool layout_prepare(Link *link)
     start_patterns(link);
     prepare_overrides(link);
     plan_regions(link);
-    if (!plan_statements(link))
+    const Script *script = link->script;
+    if (options->section_order.count && (script->has_sections || script->has_phdrs || script->regions.count))
+        return diag_error(link->worker, 0,
+                          "--section-order cannot be used with a script that has SECTIONS, PHDRS or MEMORY");
+
+    if (!plan_statements(link) || (options->section_order.count && !plan_section_order(link)))
         return false;
     layout->script_rule_count = layout->rules.count;
     check_segment_names(link);

@@ -13,6 +13,7 @@ typedef struct ScriptSymbol ScriptSymbol;
 typedef struct Step Step;
 typedef struct PatternNode PatternNode;
 typedef struct FileRun FileRun;
+typedef struct OrderedPlan OrderedPlan;
 
 // What some input sections have in common. A zeroed one covers none.
 typedef struct {
@@ -149,6 +150,13 @@ typedef struct {
 
 typedef VEC(PlannedSection *) PlannedSectionList;
 
+// A symbol for one end of an output section.
+typedef struct {
+    const char *section;
+    LinkerSymbol *record;
+    bool is_stop, is_physical;
+} SectionBound;
+
 struct Layout {
     StepList plan;
     PlannedSectionList sections; // as written; once orphans are placed, the enabled ones in the plan's order
@@ -165,6 +173,11 @@ struct Layout {
     uint32_t region_count;
     uint64_t max_page_size, common_page_size;
     ReserveHook reserve_after;
+    VEC(SectionBound) bounds;
+
+    // Only under --section-order. The headers that it lists are laid out like sections, but are not outputs.
+    OrderedPlan *ordered;
+    PlannedSection *file_header, *program_headers;
 
     FileRun *runs;
     uint32_t run_count;
@@ -212,6 +225,16 @@ static inline bool is_hollow(const PlannedSection *section)
     return !section->summary.count && !reserved_size(section);
 }
 
+static inline bool is_header(const Layout *layout, const PlannedSection *section)
+{
+    return section == layout->file_header || section == layout->program_headers;
+}
+
+static inline bool permissions_differ(const PlannedSection *a, const PlannedSection *b)
+{
+    return (a->output.flags ^ b->output.flags) & (SHF_WRITE | SHF_EXECINSTR);
+}
+
 static inline uint8_t member_alignment_log2(const Rule *rule, const InputSection *member)
 {
     return rule->owner->has_subalignment ? rule->owner->subalignment_log2 : member->alignment_log2;
@@ -238,6 +261,21 @@ PlannedSection *find_planned_section(const Layout *layout, const char *name);
 Step *step_to_follow(const Layout *layout, Step *section_step);
 void splice_steps(Layout *layout, Step *previous, StepList steps);
 Region *find_region(const Link *link, const char *name);
+// Makes `sections` the enabled ones, in the plan's order.
+void list_planned_sections(Layout *layout);
+
+// section_order.c
+// Adds the list's own statements to the script. Once they are planned, their steps start at `first`.
+bool parse_order_statements(Link *link);
+void find_order_steps(Link *link, Step *first);
+// Once it is known which sections are kept.
+bool apply_section_order(Link *link);
+// Once there are addresses.
+bool check_section_order(Link *link);
+
+// bounds.c
+
+void place_section_bounds(Link *link);
 
 // match.c
 void add_pattern(Link *link, uint32_t rule, const SectionPattern *pattern);

@@ -4,6 +4,8 @@
 
 #include "base/sort.h"
 
+enum { SEGMENT_OPENBSD_WXNEEDED = 0x65a3dbe7, SEGMENT_OPENBSD_NOBTCFI = 0x65a3dbe8 };
+
 static PlannedSegment *add_segment(Link *link, uint32_t type)
 {
     Layout *layout = link->layout;
@@ -144,6 +146,8 @@ static bool needs_new_load(const Link *link, const PlannedSection *last, uint64_
         return true;
     if (!is_paged)
         return false;
+    if (layout->ordered && permissions_differ(last, section))
+        return true;
     if (separates_code(link->options, link->target) && ((flags ^ output->flags) & SHF_EXECINSTR))
         return true;
     return output->flags & ~flags & SHF_WRITE;
@@ -270,7 +274,9 @@ static void plan_own_segments(Link *link)
     const PlannedSection *interpreter = find_planned_section(layout, ".interp");
     bool has_interpreter =
         section_is_live(link_synthetic(link, SYNTHETIC_INTERP)) || (interpreter && interpreter->is_kept);
-    bool load_headers = can_load_headers(link, has_interpreter);
+    bool load_headers = !layout->ordered && can_load_headers(link, has_interpreter);
+    if (layout->program_headers)
+        add_section(link, add_segment(link, PT_PHDR), layout->program_headers);
     if (has_interpreter && load_headers)
         add_segment(link, PT_PHDR)->has_program_headers = true;
     plan_table(link, PT_INTERP, ".interp", SYNTHETIC_INTERP);
@@ -285,6 +291,10 @@ static void plan_own_segments(Link *link)
         add_segment(link, PT_GNU_STACK);
     if (layout->relro_end > layout->relro_start)
         add_segment(link, PT_GNU_RELRO);
+    if (link->options->wx_needed)
+        add_segment(link, SEGMENT_OPENBSD_WXNEEDED);
+    if (link->options->no_branch_tracking)
+        add_segment(link, SEGMENT_OPENBSD_NOBTCFI);
 }
 
 void plan_segments(Link *link)
@@ -299,6 +309,8 @@ void plan_segments(Link *link)
         uint64_t first = layout->by_load_address.items[0]->output.address;
         link->image_base = align_down(first - min_u64(first, layout->headers_size), layout->max_page_size);
     }
+    if (layout->file_header)
+        link->image_base = layout->file_header->output.address;
     if (link->script->has_phdrs)
         plan_declared_segments(link);
     else

@@ -67,8 +67,8 @@ static bool open_plugin(Link *link)
     Lto *lto = link->lto;
     lto->is_llvm = is_llvm_plugin(lto->plugin_path);
     lto->claimed = NEW_ARRAY(link->arena, IrFile *, link->file_count);
-    PluginSetup setup = {lto->plugin_path, options->plugin_options, options->wraps, options->output,
-                         kinds[options->kind]};
+    PluginSetup setup = {lto->plugin_path, options->plugin_options, options->wraps,
+                         options->output,  kinds[options->kind],    options->plugin_saves_temporaries};
     return plugin_start(link->worker, setup, &options->llvm_options, options->threads, &lto->plugin);
 }
 

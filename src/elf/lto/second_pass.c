@@ -206,6 +206,23 @@ void lto_prepare_resolver(Link *link)
         expose_wrapped_calls(link, lto->first_generated + i);
 }
 
+// gcc does not list what top-level asm defines, so a member may have been extracted for a name that the
+// generated code turns out to have.
+static bool is_supplanted(Link *link, const InputFile *member)
+{
+    const Lto *lto = link->lto;
+    for (uint32_t i = member ? member->first_global : 0; member && i < member->symbol_count; i++) {
+        if (link_symbol(lto->first_pass, file_global(member, i))->definition !=
+            definition_claim(STRENGTH_STRONG, member->id, i))
+            continue;
+        uint64_t claim = link_symbol(link, symbol_find(link, file_symbol_name(member, i)))->definition;
+        if (claim_strength(claim) == STRENGTH_STRONG &&
+            claim_file(claim) - lto->first_generated < lto->products.files.count)
+            return member->ir != IR_STAND_IN;
+    }
+    return false;
+}
+
 // The compiler was told that they are in the link, and their constructors run without LTO too.
 void lto_queue_members(Link *link)
 {
@@ -214,7 +231,7 @@ void lto_queue_members(Link *link)
     resolver->round.count = 0;
     for (FileId earlier = 0; earlier < first_pass->file_count; earlier++) {
         FileId id = id_in_second_pass(link->lto, earlier);
-        if (!first_pass->resolver->is_queued[earlier])
+        if (!first_pass->resolver->is_queued[earlier] || is_supplanted(link, first_pass->files[earlier]))
             continue;
         resolver->is_queued[id] = true;
         VEC_PUSH(link->arena, &resolver->round, id);

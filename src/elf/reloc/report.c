@@ -44,7 +44,7 @@ static Diagnostic against_symbol(const Link *link, Arena *arena, const RelocRun 
                                  const char *code, const char *cause)
 {
     return about_reloc(link, arena, run, reloc, code,
-                       arena_format(arena, "relocation %s against '%s' %s",
+                       arena_format(arena, "relocation %s against `%s` %s",
                                     reloc_spec(link->target->relocs, reloc->type)->name,
                                     name_of_symbol(link, arena, run, reloc->symbol), cause));
 }
@@ -101,12 +101,11 @@ void report_overflow(const Link *link, Worker *worker, const RelocRun *run, cons
     int64_t half = (int64_t)1 << ((spec->bits ? spec->bits : 8 * min_u64(spec->size, 4)) - 1);
     int64_t lowest = spec->check == CHECK_UNSIGNED ? 0 : spec->check == CHECK_WRAPPING ? -2 * half : -half;
     int64_t highest = spec->check == CHECK_SIGNED ? half - 1 : 2 * half - 1;
-    Diagnostic diagnostic = about_reloc(link, arena, run, reloc, "relocation-overflow",
-                                        arena_format(arena,
-                                                     "relocation %s out of range: %" PRId64
-                                                     " is not in [%" PRId64 ", %" PRId64 "]; references '%s'",
-                                                     spec->name, (int64_t)value, lowest, highest,
-                                                     name_of_symbol(link, arena, run, reloc->symbol)));
+    Diagnostic diagnostic = about_reloc(
+        link, arena, run, reloc, "relocation-overflow",
+        arena_format(
+            arena, "relocation %s against %s out of range: %" PRId64 " is not in [%" PRId64 ", %" PRId64 "]",
+            spec->name, name_of_symbol(link, arena, run, reloc->symbol), (int64_t)value, lowest, highest));
     const char *cure = cure_for_overflow(link, run, spec);
     if (cure)
         diagnostic_add_detail(arena, &diagnostic, DETAIL_HINT, cure, (InputPlace){0});
@@ -126,7 +125,7 @@ void report_needs_pic(const Link *link, Worker *worker, const RelocRun *run, con
     if (repeats_last_error(worker, run, reloc))
         return;
     OutputKind kind = link->options->kind;
-    const char *cause = arena_format(&worker->arena, "cannot be used when making %s; recompile with -fPIC",
+    const char *cause = arena_format(&worker->arena, "can not be used when making %s; recompile with -fPIC",
                                      kind == OUTPUT_SHARED ? "a shared object"
                                      : kind == OUTPUT_PIE  ? "a PIE"
                                                            : "this executable");
@@ -136,10 +135,13 @@ void report_needs_pic(const Link *link, Worker *worker, const RelocRun *run, con
 void report_text_relocation(const Link *link, Worker *worker, const RelocRun *run, const ElfReloc *reloc,
                             Severity severity)
 {
-    Diagnostic diagnostic = against_symbol(
-        link, &worker->arena, run, reloc, CODE_TEXT_RELOCATION,
-        severity == SEVERITY_ERROR ? "would write to a read-only section at run time; recompile with -fPIC"
-                                   : "in a read-only section creates DT_TEXTREL; recompile with -fPIC");
+    Arena *arena = &worker->arena;
+    Diagnostic diagnostic = about_reloc(
+        link, arena, run, reloc, CODE_TEXT_RELOCATION,
+        arena_format(arena, "%s relocation against symbol `%s' in read-only section%s; recompile with -fPIC",
+                     reloc_spec(link->target->relocs, reloc->type)->name,
+                     name_of_symbol(link, arena, run, reloc->symbol),
+                     severity == SEVERITY_ERROR ? "" : ", creating a DT_TEXTREL in an output file"));
     diagnostic.severity = severity;
     diag_report(worker, diagnostic);
 }

@@ -4,6 +4,8 @@
 #include "elf/diagnose/explain.h"
 #include "elf/input/inputs.h"
 #include "elf/input/shared.h"
+#include "elf/resolve/claims.h"
+#include "elf/resolve/symbols.h"
 
 typedef VEC(const InputFile *) LibraryList;
 
@@ -98,12 +100,31 @@ static void report_open_reference(Link *link, const OpenReference *reference, Se
                              .subject = version ? arena_format(link->arena, "%s@%s", name, version) : name};
     diagnostic.message = arena_format(link->arena, "undefined symbol: %s",
                                       display_name(link, link->arena, diagnostic.subject));
+    // Someone who asked for the check wants to know which library fails it.
+    bool was_asked = link->options->undefined_in_libraries != REPORT_DEFAULT;
+    if (was_asked)
+        diagnostic.message = arena_format(link->arena, "%s: --no-allow-shlib-undefined: %s", library->path,
+                                          diagnostic.message);
     diagnostic_add_detail(link->arena, &diagnostic, DETAIL_REFERENCE,
-                          "(disallowed by --no-allow-shlib-undefined)", (InputPlace){library->path});
+                          was_asked ? NULL : "(disallowed by --no-allow-shlib-undefined)",
+                          (InputPlace){library->path});
     if (missing && !(link->bindings[id].flags & IS_DEFINED))
         add_hint(link->arena, &diagnostic, "%s needs %s, which was not found; try -rpath-link", library->path,
                  missing);
     diag_report(link->worker, diagnostic);
+}
+
+// A library that only another one brings in is checked if the command line shows all that it depends on.
+static bool is_to_be_checked(const Link *link, const InputFile *library)
+{
+    if (library->shared->is_needed || !library->shared->is_loaded)
+        return library->shared->is_needed;
+    VEC_EACH (name, &library->shared->needed) {
+        const InputFile *dependency = name_map_get(&link->inputs->sonames, *name, strlen(*name));
+        if (!dependency || !dependency->globals)
+            return false;
+    }
+    return true;
 }
 
 static void check_library_references(Link *link, const LibraryList *loaded, Severity severity)
@@ -112,8 +133,8 @@ static void check_library_references(Link *link, const LibraryList *loaded, Seve
     VEC(OpenReference *) open = {0};
     VEC_EACH (place, &link->libraries) {
         const InputFile *library = *place;
-        for (uint32_t i = library->first_global; library->shared->is_needed && i < library->symbol_count;
-             i++) {
+        bool is_checked = is_to_be_checked(link, library);
+        for (uint32_t i = library->first_global; is_checked && i < library->symbol_count; i++) {
             if (!is_strong_reference(library, i))
                 continue;
             SymbolId id = file_global(library, i);
@@ -143,6 +164,27 @@ static void check_library_references(Link *link, const LibraryList *loaded, Seve
             report_open_reference(link, *reference, severity);
 }
 
+// The loader looks for a name alone, so a library's variable may be bound to another's function.
+static void warn_of_type_mismatches(Link *link, const InputFile *library)
+{
+    for (uint32_t i = library->first_global; i < library->symbol_count; i++) {
+        SymbolId id = file_global(library, i);
+        uint32_t flags = link->bindings[id].flags;
+        const InputFile *owner;
+        const ElfSymbol *ours =
+            (flags & IS_DEFINED) && (flags & IS_PREEMPTIBLE) ? symbol_definition(link, id, &owner) : NULL;
+        unsigned theirs = elf_symbol_type(&library->symbols[i]);
+        if (ours && elf_symbol_type(ours) == STT_OBJECT && (theirs == STT_FUNC || theirs == STT_GNU_IFUNC) &&
+            library_symbol_is_default(link, library, i))
+            diag_warning(
+                link->worker, DIAG_ORDER(owner->id, (uint32_t)(ours - owner->symbols)),
+                "symbol type mismatch: %s\n>>> defined in %s as a variable\n>>> defined in %s as a function\n"
+                ">>> hint: one will replace the other at run time; rename the variable, or make it static or hidden",
+                symbol_display_name(link, link->arena, id), file_display_name(link->arena, owner),
+                library->path);
+    }
+}
+
 bool settle_libraries(Link *link)
 {
     const Options *options = link->options;
@@ -153,6 +195,9 @@ bool settle_libraries(Link *link)
             add_loaded(link, &loaded, *library);
     }
     need_unnamed_dependencies(link, &loaded);
+    VEC_EACH (library, &link->libraries)
+        if (options->kind == OUTPUT_SHARED && (*library)->shared->is_needed)
+            warn_of_type_mismatches(link, *library);
 
     Report report = options->undefined_in_libraries;
     if (report > REPORT_IGNORE || (report == REPORT_DEFAULT && options->kind != OUTPUT_SHARED))

@@ -94,10 +94,10 @@ static Diagnostic undefined_symbol(Link *link, SymbolId id)
     uint32_t flags = link->bindings[id].flags;
     bool is_allowed = (options->warn_unresolved || options->undefined_in_objects == REPORT_WARNING) &&
                       !(flags & (IS_HIDDEN | IS_PROTECTED));
-    const char *visibility = flags & IS_HIDDEN ? "hidden " : flags & IS_PROTECTED ? "protected " : "";
+    const char *visibility = flags & IS_HIDDEN ? " (hidden)" : flags & IS_PROTECTED ? " (protected)" : "";
     return (Diagnostic){is_allowed ? SEVERITY_WARNING : SEVERITY_ERROR, .code = CODE_UNDEFINED_SYMBOL,
-                        .message = arena_format(link->arena, "undefined %ssymbol: %s", visibility,
-                                                symbol_display_name(link, link->arena, id))};
+                        .message = arena_format(link->arena, "undefined symbol: %s%s",
+                                                symbol_display_name(link, link->arena, id), visibility)};
 }
 
 static Diagnostic symbol_warning(Link *link, SymbolId id, const NameMap *warnings)

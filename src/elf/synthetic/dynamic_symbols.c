@@ -120,8 +120,8 @@ static uint16_t version_of(const Link *link, const InputFile *file, const OwnedS
         ->output_versions[shared_symbol_version(link, file, owned->index) & (VERSION_HIDDEN - 1)];
 }
 
-static ElfSymbol dynamic_entry(const Link *link, const InputFile *file, const OwnedSymbol *owned,
-                               uint32_t flags)
+static ElfSymbol dynamic_entry(const Link *link, Worker *worker, const InputFile *file,
+                               const OwnedSymbol *owned, uint32_t flags)
 {
     OutputSymbol symbol = describe_owned_symbol(link, file, owned);
     // An IFUNC whose address we have taken is, to everyone else too, a plain function at its PLT entry.
@@ -133,13 +133,20 @@ static ElfSymbol dynamic_entry(const Link *link, const InputFile *file, const Ow
         symbol.entry.value = slots->binding->address;
         symbol.entry.size = 0;
     }
-    // The loader only asks whether there is a section, so .dynsym needs no table of large indices.
-    if (UNLIKELY(symbol.entry.section == SHN_XINDEX))
+    // .dynsym has no table of large indices. The loader only asks whether there is a section, but a linker
+    // that copies a library's variable looks at which one it is.
+    if (UNLIKELY(symbol.entry.section == SHN_XINDEX)) {
         symbol.entry.section = SHN_LORESERVE - 1;
+        if (link->options->kind == OUTPUT_SHARED)
+            diag_error(worker, DIAG_ORDER(file->id, owned->index),
+                       "too many output sections: exported symbol %s is in section %u, and the limit is %u",
+                       symbol_display_name(link, &worker->arena, owned->id), symbol.output,
+                       SHN_LORESERVE - 1);
+    }
     return symbol.entry;
 }
 
-void gather_dynamic_symbols(const Link *link, const InputFile *file)
+void gather_dynamic_symbols(const Link *link, Worker *worker, const InputFile *file)
 {
     const DynamicSymbols *table = link->tables->dynamic_symbols;
     uint64_t position = 1 + file->tally->start[SHARE_DYNAMIC_SYMBOLS];
@@ -153,7 +160,7 @@ void gather_dynamic_symbols(const Link *link, const InputFile *file)
             continue;
         Bytes name = dynamic_name(link, file, owned);
         DynamicSymbol *symbol = &table->symbols[position];
-        *symbol = (DynamicSymbol){dynamic_entry(link, file, owned, flags), owned->id,
+        *symbol = (DynamicSymbol){dynamic_entry(link, worker, file, owned, flags), owned->id,
                                   version_of(link, file, owned, flags), is_hashed_symbol(flags)};
         symbol->entry.name = (uint32_t)name_offset;
         table->hashes[position++] = gnu_hash(name);

@@ -57,7 +57,7 @@ uint64_t sysv_hash_size(const Link *link, const DynamicSymbols *table);
 uint64_t gnu_hash_size(const Link *link, const DynamicSymbols *table);
 
 // After layout: the first for each file, from any thread, and then the second.
-void gather_dynamic_symbols(const Link *link, const InputFile *file);
+void gather_dynamic_symbols(const Link *link, Worker *worker, const InputFile *file);
 void order_dynamic_symbols(Link *link);
 
 void write_dynamic_symbols(const Link *link, uint32_t first, uint32_t count, uint8_t *to);

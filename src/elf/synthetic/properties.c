@@ -4,6 +4,7 @@
 #include "base/reader.h"
 #include "base/sort.h"
 #include "elf/input/elf_file.h"
+#include "elf/input/shared.h"
 #include "elf/synthetic/internal.h"
 #include "elf/synthetic/record_buffer.h"
 #include "elf/synthetic/tally.h"
@@ -13,9 +14,12 @@
 #define NEEDED 0xb0008000U
 #define NEEDS_INDIRECT_EXTERN_ACCESS 1U
 #define X86_FEATURES 0xc0000002U
-#define AARCH64_FEATURES 0xc0000000U
+#define FEATURES 0xc0000000U // of AArch64 and of RISC-V
 #define X86_ISA_NEEDED 0xc0008002U
 #define X86_ISA_USED 0xc0010002U
+
+enum { AARCH64_GCS = 1 << 2 };
+enum { RISCV_UNLABELED_PADS = 1 << 0, RISCV_SHADOW_STACK = 1 << 1, RISCV_SIGNATURE_PADS = 1 << 2 };
 
 // A property's type says how its 32-bit values combine.
 typedef enum {
@@ -45,7 +49,9 @@ static Combining combining_of(const Link *link, uint32_t type)
     bool is_x86 = link->target->machine == EM_X86_64 || link->target->machine == EM_386;
     if (is_x86 && type >= X86_FEATURES && type <= 0xc0017fff)
         return type < 0xc0008000 ? COMBINE_AND : type < 0xc0010000 ? COMBINE_OR : COMBINE_OR_IF_ALL;
-    return link->target->machine == EM_AARCH64 && type == AARCH64_FEATURES ? COMBINE_AND : COMBINE_UNKNOWN;
+    return (link->target->machine == EM_AARCH64 || link->target->machine == EM_RISCV) && type == FEATURES
+               ? COMBINE_AND
+               : COMBINE_UNKNOWN;
 }
 
 static Property *property_of(Properties *properties, uint32_t type)
@@ -154,19 +160,77 @@ static void apply_x86_options(Properties *properties)
         property_of(properties, X86_ISA_NEEDED)->value |= options->needed_x86_isa;
 }
 
-static void check_branch_targets(Properties *properties, const InputFile *file)
+// Forcing a mark on the output warns of the objects that lack it, unless an option says otherwise.
+static void report_unmarked(Properties *properties, const InputFile *file, uint32_t feature, Report report,
+                            bool is_forced, const char *what)
 {
     Link *link = properties->link;
-    Report report = link->options->bti_report;
     if (report == REPORT_DEFAULT)
-        report = link->options->force_bti ? REPORT_WARNING : REPORT_IGNORE;
-    if (report == REPORT_IGNORE ||
-        (value_in_file(properties, file, AARCH64_FEATURES) & GNU_PROPERTY_AARCH64_FEATURE_1_BTI))
+        report = is_forced ? REPORT_WARNING : REPORT_IGNORE;
+    if (report != REPORT_IGNORE && !(value_in_file(properties, file, FEATURES) & feature))
+        diag_add(link->worker, report == REPORT_ERROR ? SEVERITY_ERROR : SEVERITY_WARNING,
+                 DIAG_ORDER(file->id, 0),
+                 arena_format(link->arena, "%s: is not marked as fit for %s",
+                              file_display_name(link->arena, file), what));
+}
+
+static void check_features(Properties *properties, const InputFile *file)
+{
+    const Options *options = properties->link->options;
+    if (properties->link->target->machine == EM_AARCH64) {
+        report_unmarked(properties, file, GNU_PROPERTY_AARCH64_FEATURE_1_BTI, options->bti_report,
+                        options->force_bti, "BTI; compile it with -mbranch-protection");
+        report_unmarked(properties, file, AARCH64_GCS, options->gcs_report, options->gcs == MARK_ALWAYS,
+                        "GCS; compile it with -mbranch-protection");
+    } else if (properties->link->target->machine == EM_RISCV) {
+        report_unmarked(properties, file, RISCV_SHADOW_STACK, options->zicfiss_report,
+                        options->zicfiss == MARK_ALWAYS, "a shadow stack; compile it with -fcf-protection");
+        report_unmarked(properties, file, RISCV_UNLABELED_PADS, options->zicfilp_unlabeled_report, false,
+                        "unlabeled landing pads");
+        report_unmarked(properties, file, RISCV_SIGNATURE_PADS, options->zicfilp_signature_report, false,
+                        "landing pads with signatures");
+    }
+}
+
+// One library without the mark makes the loader refuse the program, or run it unguarded.
+static void check_libraries_for_gcs(Link *link)
+{
+    Properties properties = {link};
+    VEC_EACH (place, &link->libraries) {
+        const InputFile *library = *place;
+        VEC_EACH (segment, &library->shared->segments)
+            if (segment->type == PT_GNU_PROPERTY &&
+                range_fits(segment->offset, segment->file_size, library->bytes.size))
+                read_notes(&properties, library,
+                           (Bytes){library->bytes.data + segment->offset, segment->file_size});
+        if (library->shared->is_needed)
+            report_unmarked(&properties, library, AARCH64_GCS, link->options->gcs_library_report, false,
+                            "GCS");
+    }
+}
+
+static uint32_t with_mark(uint32_t features, uint32_t mark, MarkPolicy policy)
+{
+    return policy == MARK_ALWAYS ? features | mark : policy == MARK_NEVER ? features & ~mark : features;
+}
+
+static void apply_feature_options(Properties *properties)
+{
+    Link *link = properties->link;
+    const Options *options = link->options;
+    Property *features = property_of(properties, FEATURES);
+    uint32_t value = features->files ? features->value : 0;
+    if (link->target->machine == EM_RISCV) {
+        // The PLT has no landing pads.
+        if (!link_is_relocatable(link))
+            value &= ~(uint32_t)(RISCV_UNLABELED_PADS | RISCV_SIGNATURE_PADS);
+        features->value = with_mark(value, RISCV_SHADOW_STACK, options->zicfiss);
         return;
-    diag_add(
-        link->worker, report == REPORT_ERROR ? SEVERITY_ERROR : SEVERITY_WARNING, DIAG_ORDER(file->id, 0),
-        arena_format(link->arena, "%s: is not marked as fit for BTI; compile it with -mbranch-protection",
-                     file_display_name(link->arena, file)));
+    }
+    value |= options->force_bti ? GNU_PROPERTY_AARCH64_FEATURE_1_BTI : 0;
+    link->tables->aarch64_features = features->value = with_mark(value, AARCH64_GCS, options->gcs);
+    if ((features->value & AARCH64_GCS) && options->gcs_library_report > REPORT_IGNORE)
+        check_libraries_for_gcs(link);
 }
 
 void merge_properties(Link *link)
@@ -184,8 +248,8 @@ void merge_properties(Link *link)
             if (elf_section_bytes(link->worker, file, *header, &section) &&
                 !read_notes(&properties, file, section))
                 file_error(link->worker, file, "damaged: .note.gnu.property is truncated");
-        if (link->target->machine == EM_AARCH64 && counts)
-            check_branch_targets(&properties, file);
+        if (counts)
+            check_features(&properties, file);
         if (reports_x86 && counts)
             report_x86_properties(link, file,
                                   (X86Properties){value_in_file(&properties, file, X86_FEATURES),
@@ -201,12 +265,8 @@ void merge_properties(Link *link)
         property_of(&properties, NEEDED)->value |= NEEDS_INDIRECT_EXTERN_ACCESS;
     if (link->options->indirect_extern_access == CHOICE_NO)
         property_of(&properties, NEEDED)->value &= ~NEEDS_INDIRECT_EXTERN_ACCESS;
-    if (link->target->machine == EM_AARCH64) {
-        Property *features = property_of(&properties, AARCH64_FEATURES);
-        features->value = (features->files ? features->value : 0) |
-                          (link->options->force_bti ? GNU_PROPERTY_AARCH64_FEATURE_1_BTI : 0);
-        link->tables->aarch64_features = features->value;
-    }
+    if (combining_of(link, FEATURES) == COMBINE_AND)
+        apply_feature_options(&properties);
     sort_stable(link->arena, (void *)properties.list.items, properties.list.count, sizeof(Property *),
                 compare_types, NULL);
     build_note(link, &properties);

@@ -22,15 +22,15 @@ static bool check_stand_in(Link *link, const InputFile *library, const OwnedSymb
     bool may_differ = link->bindings[owned->id].flags & NEEDS_COPY
                           ? link->options->ignore_data_address_equality
                           : link->options->ignore_function_address_equality;
-    const char *fault =
-        elf_symbol_visibility(entry) == STV_PROTECTED && !may_differ ? "it is protected" : NULL;
-    if (!fault && (link->bindings[owned->id].flags & NEEDS_COPY) && entry->size > LARGEST_COPY)
-        fault = "it is larger than 1 GiB";
-    return !fault ||
-           diag_error(link->worker, DIAG_ORDER(library->id, owned->index),
-                      "cannot give symbol '%s' of %s an address in the executable (a copy relocation or a "
-                      "canonical PLT entry): %s; recompile with -fPIC",
-                      symbol_display_name(link, link->arena, owned->id), library->path, fault);
+    bool is_copy = link->bindings[owned->id].flags & NEEDS_COPY;
+    bool is_protected = elf_symbol_visibility(entry) == STV_PROTECTED && !may_differ;
+    if (!is_protected && (!is_copy || entry->size <= LARGEST_COPY))
+        return true;
+    return diag_error(link->worker, DIAG_ORDER(library->id, owned->index),
+                      "cannot create a %s for %ssymbol '%s' of %s%s; recompile with -fPIC",
+                      is_copy ? "copy relocation" : "canonical PLT entry", is_protected ? "protected " : "",
+                      symbol_display_name(link, link->arena, owned->id), library->path,
+                      is_protected ? "" : ": it is larger than 1 GiB");
 }
 
 static void add_aliases(Link *link, InputFile *library, const NameMap *copied)

@@ -109,7 +109,7 @@ static void assign_file_addresses(void *context, Worker *worker, uint32_t positi
     }
     place_file_slots(link, file);
     if (file->tally->size[SHARE_DYNAMIC_SYMBOLS])
-        gather_dynamic_symbols(link, file);
+        gather_dynamic_symbols(link, worker, file);
     if (link->tables->frame_index && file->frames)
         gather_frame_keys(link, worker, file);
 }

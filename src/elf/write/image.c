@@ -1,6 +1,7 @@
 #include "elf/write/image.h"
 
 #include "elf/arch/machine.h"
+#include "elf/layout/layout.h"
 #include "elf/relocatable/kept.h"
 #include "elf/relocatable/object.h"
 #include "elf/resolve/symbols.h"
@@ -150,18 +151,20 @@ uint64_t entry_address(Link *link)
 static void add_file_headers(Link *link, PartList *parts, ElfHeader *header)
 {
     size_t header_size = elf_header_size(link->form), entry_size = elf_segment_size(link->form);
-    size_t size = header_size + link->segments.count * entry_size;
-    uint8_t *bytes = NEW_ARRAY(link->arena, uint8_t, size);
+    size_t table_size = link->segments.count * entry_size;
+    uint8_t *bytes = NEW_ARRAY(link->arena, uint8_t, header_size + table_size);
     for (uint32_t i = 0; i < link->segments.count; i++)
         elf_encode_segment(link->form, &link->segments.items[i], bytes + header_size + i * entry_size);
     header->ident[EI_OSABI] = link->tables->uses_gnu_symbols ? ELFOSABI_GNU : ELFOSABI_NONE;
     header->flags = link->machine->elf_flags;
     header->entry = link_is_relocatable(link) ? 0 : entry_address(link);
-    header->program_headers = link->segments.count ? header_size : 0;
+    header->program_headers = link->segments.count ? layout_program_headers_offset(link) : 0;
     header->program_header_size = link_is_relocatable(link) ? 0 : (uint16_t)entry_size;
     header->program_header_count = (uint16_t)min_u64(link->segments.count, PN_XNUM);
     elf_encode_header(link->form, header, bytes);
-    add_bytes(link, parts, 0, bytes, size);
+    add_bytes(link, parts, 0, bytes, header_size);
+    if (table_size)
+        add_bytes(link, parts, header->program_headers, bytes + header_size, table_size);
 }
 
 static uint16_t file_type(const Link *link)
@@ -176,7 +179,7 @@ static uint64_t plan_loaded_image(Link *link, PartList *parts)
     ElfHeader header = elf_new_header(link->form, file_type(link), link->target->machine);
     header.section_header_size = 0;
     add_file_headers(link, parts, &header);
-    link->contents_end = VEC_LAST(parts)->size;
+    link->contents_end = VEC_LAST(parts)->offset + VEC_LAST(parts)->size;
     VEC_EACH (output, &link->outputs) {
         if (!((*output)->flags & SHF_ALLOC) || (*output)->type == SHT_NOBITS)
             continue;

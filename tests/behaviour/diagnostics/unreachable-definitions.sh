@@ -24,7 +24,7 @@ says 'libvalue.so.1 defines it, but only another library depends on that'
 
 compile strict.c -fPIE <<<'__attribute__((visibility("hidden"))) int value(void); int main(void) { return value(); }'
 fails cc strict.o libvalue.so.1
-says 'undefined hidden symbol: value' "rules out a shared library's definition" 'defined in libvalue.so.1'
+says 'undefined symbol: value (hidden)' "rules out a shared library's definition" 'defined in libvalue.so.1'
 
 shared libcalls.so <<<'int callback(void); int value(void) { return callback(); }'
 compile callback.c -g -fvisibility=hidden <<<'int callback(void) { return 1; }'

@@ -63,6 +63,12 @@ int64_t thumb_branch_extract(uint32_t instruction);
 // Only a function's symbol tells its instruction set, by its lowest bit.
 bool is_typed_function(const InputFile *file, uint32_t symbol, Referent referent);
 
+// errata.c: the Cortex-A8's, as hooks for arm_thunks.
+void arm_find_errata(const Link *link, const InputSection *section, DetourVisitor visit, void *context);
+uint32_t arm_detour_reach(const uint8_t *code);
+void arm_adapt_detour(uint8_t *veneer, uint64_t distance_to_branch);
+void arm_enter_detour(uint8_t *code, uint64_t distance_to_veneer);
+
 // attributes.c
 extern const AttributeScheme arm_attributes;
 void arm_prepare(Link *link);

@@ -141,7 +141,8 @@ void arm_prepare(Link *link)
     uint64_t architecture = numbers[TAG_CPU_ARCH];
     bool is_v6_m = architecture == ARCH_V6_M || architecture == ARCH_V6S_M;
     ArmState *state = link->machine->own = NEW(link->arena, ArmState);
-    state->has_blx = architecture >= ARCH_V5T;
+    bool may_be_arm1176 = architecture <= ARCH_V6K && architecture != ARCH_V6T2;
+    state->has_blx = architecture >= ARCH_V5T && !(may_be_arm1176 && link->options->fix_arm1176);
     state->has_long_thumb_calls = architecture == ARCH_V6T2 || architecture >= ARCH_V7;
     state->has_movw = state->has_long_thumb_calls && !is_v6_m;
     state->is_thumb_only = numbers[TAG_PROFILE] == 'M' || is_v6_m || architecture == ARCH_V7E_M ||

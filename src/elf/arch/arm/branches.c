@@ -94,6 +94,7 @@ enum {
     THUNK_THROUGH_ARM_RELATIVE,
     THUNK_ARM_DESCRIPTOR,
     THUNK_THUMB_DESCRIPTOR,
+    THUNK_DETOUR,
 };
 
 static const ThunkKind thunk_kinds[] = {
@@ -108,6 +109,7 @@ static const ThunkKind thunk_kinds[] = {
     [THUNK_THROUGH_ARM_RELATIVE] = {20, {{"$t", 0}, {"$a", 4}, {"$d", 16}}, true},
     [THUNK_ARM_DESCRIPTOR] = {12, {{"$a", 0}}, false, "__tls_descriptor_veneer"},
     [THUNK_THUMB_DESCRIPTOR] = {8, {{"$t", 0}}, true, "__tls_descriptor_veneer"},
+    [THUNK_DETOUR] = {8, {{"$t", 0}, {"$a", 4}}, true, "__erratum_veneer"},
 };
 
 ALWAYS_INLINE bool needs_thunk(const Link *link, const Branch *branch, ThunkNeed *need)
@@ -199,6 +201,8 @@ static bool write_thunk(const Link *link, uint8_t kind, uint8_t *code, uint64_t 
 {
     uint32_t absolute = (uint32_t)destination, relative = (uint32_t)(destination - (address + 12));
     switch (kind) {
+    case THUNK_DETOUR: // left to arm_adapt_detour()
+        return true;
     case THUNK_ARM_LOAD: // ldr pc, [pc, #-4]
         EMIT(link, code, 0xe51ff004, absolute);
         return true;
@@ -234,4 +238,11 @@ static bool write_thunk(const Link *link, uint8_t kind, uint8_t *code, uint64_t 
     }
 }
 
-const ThunkHooks arm_thunks = {.kinds = thunk_kinds, .find_need = find_need, .write = write_thunk};
+const ThunkHooks arm_thunks = {.kinds = thunk_kinds,
+                               .find_need = find_need,
+                               .write = write_thunk,
+                               .find_detours = arm_find_errata,
+                               .write_branch = arm_enter_detour,
+                               .adapt_detour = arm_adapt_detour,
+                               .detour_reach = arm_detour_reach,
+                               .detour_kind = THUNK_DETOUR};

@@ -46,7 +46,7 @@ static bool adjust_layout(Link *link)
 {
     // The index goes first, since a pool of thunks needs no entry.
     bool index_changed = link->machine->round == 0 && arm_plan_unwind_index(link);
-    return plan_thunks(link, false) || index_changed;
+    return plan_thunks(link, link->options->fix_cortex_a8) || index_changed;
 }
 
 static void finish(Link *link)
