@@ -11,6 +11,8 @@
 #include "pe/resolve/symbols.h"
 #include "pe/synthetic/exporting.h"
 
+#define LONGEST_EXPORT_SOUGHT 4096
+
 typedef struct PeIr {
     bool is_bitcode;
     IrFile *claimed;
@@ -165,6 +167,35 @@ static bool offer_definitions(PeLink *link, const PeFile *file)
     return true;
 }
 
+static void keep_c_name(PeLink *link, const char *name, size_t length)
+{
+    PeSymbolId id = pe_find(link, pe_decorate(link, arena_text(link->arena, name, length)));
+    if (id)
+        pe_symbol(link, id)->facts |= PE_FACT_IN_OBJECT;
+}
+
+// LLVM's plugin does not say which symbols are dllexport, and drops them unless it is told that they are
+// needed. Bitcode has the text of its future .drectve in its table of strings, where nothing marks the end
+// of the last name. To keep too much does no harm, so every start of that one counts.
+static void keep_exports_of_bitcode(PeLink *link, Bytes bitcode)
+{
+    static const char mark[] = " -export:";
+    const char *end = (const char *)bitcode.data + bitcode.size;
+    const char *next = memmem(bitcode.data, bitcode.size, mark, strlen(mark));
+    while (next) {
+        const char *name = next + strlen(mark);
+        bool is_quoted = name < end && *name == '"';
+        name += is_quoted;
+        size_t length = 0;
+        while (name + length < end && !strchr(is_quoted ? "\"" : " ,", name[length]))
+            length++;
+        next = memmem(name + length, (size_t)(end - name) - length, mark, strlen(mark));
+        keep_c_name(link, name, length);
+        for (size_t i = 1; !next && i < min_u64(length, LONGEST_EXPORT_SOUGHT); i++)
+            keep_c_name(link, name, i);
+    }
+}
+
 static bool claim_symbols(PeLink *link, const PeFile *file)
 {
     PeIr *ir = file->ir;
@@ -179,6 +210,8 @@ static bool claim_symbols(PeLink *link, const PeFile *file)
     for (uint32_t i = 0; i < symbols->count; i++)
         ir->symbols[i] = pe_claim_symbol(link, link->worker, declare(link, &symbols->items[i]),
                                          pe_claim(strength_of(&symbols->items[i]), file->id, i), 0);
+    if (ir->is_bitcode)
+        keep_exports_of_bitcode(link, file->bytes);
     return true;
 }
 

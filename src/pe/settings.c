@@ -21,7 +21,7 @@
 static const char shared_options[] =
     " --library --library-path -Y --warn-search-mismatch --no-warn-search-mismatch --sysroot -m -nostdlib"
     " --whole-archive --no-whole-archive -Bstatic -Bdynamic -a --start-lib --end-lib --start-group --end-group"
-    " --push-state --pop-state --output --oformat -shared --entry --build-id --no-build-id --image-base"
+    " --push-state --pop-state --output --oformat -shared --entry --build-id --no-build-id --image-base --sort-common"
     " --strip-all --strip-debug --discard-all --discard-locals --gc-sections --no-gc-sections"
     " --print-gc-sections --no-print-gc-sections --icf --no-icf --keep-unique --print-icf-sections"
     " --no-print-icf-sections --undefined --require-defined --defsym --wrap --allow-multiple-definition"
@@ -36,7 +36,7 @@ static const char shared_options[] =
 
     " --as-needed --no-as-needed --no-undefined --allow-shlib-undefined --no-allow-shlib-undefined -pie -no-pie"
     " -rpath -rpath-link --soname -Bsymbolic -Bsymbolic-functions --no-export-dynamic --undefined-version"
-    " --optimize --sort-common --relax --no-relax --incremental-reserve -EL --no-copy-dt-needed-entries"
+    " --optimize --relax --no-relax --incremental-reserve -EL --no-copy-dt-needed-entries"
     " --no-eh-frame-hdr --no-fat-lto-objects ";
 
 bool pe_is_hybrid_emulation(const char *emulation)

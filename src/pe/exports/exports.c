@@ -167,8 +167,7 @@ static void join_repeats(Worker *worker, ExportTable *table)
     list->count = kept;
 }
 
-// As in GNU ld, exports without an ordinal take the free ones from the lowest that was asked for, in name
-// order.
+// As in GNU ld, exports without an ordinal take free ones in name order, from where the table is shortest.
 static bool give_ordinals(Worker *worker, ExportTable *table)
 {
     uint32_t count = table->exports.count, lowest = UINT32_MAX, highest = 0;
@@ -187,8 +186,9 @@ static bool give_ordinals(Worker *worker, ExportTable *table)
                               export->ordinal, holders[export->ordinal]->name, export->name);
         holders[export->ordinal] = export;
         lowest = (uint32_t)min_u64(lowest, export->ordinal);
+        highest = (uint32_t)max_u64(highest, export->ordinal);
     }
-    uint32_t next = lowest == UINT32_MAX ? 1 : (uint32_t)min_u64(lowest, UINT16_MAX + 1 - count);
+    uint32_t next = highest > count ? (uint32_t)min_u64(lowest, highest - count + 1) : 1;
     table->first_ordinal = next;
     VEC_EACH (export, &table->exports) {
         for (; !export->ordinal; next++)

@@ -213,3 +213,20 @@ void pe_delay_long_imports(PeLink *link)
         (*file)->section_count = (*file)->symbol_count = 0;
     }
 }
+
+void pe_check_long_imports(const PeLink *link, PeSection *const *slots, uint32_t count)
+{
+    const PeFile *open_table = NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        PeFile *file = slots[i]->file;
+        const PeFile *head = file->is_import_stub ? follow(link, file, ".idata$7", 0).file : NULL;
+        if (!head)
+            open_table = file->has_import_descriptor ? file : NULL;
+        else if (head->has_import_descriptor && head != open_table)
+            pe_file_error(
+                link->worker, file,
+                "its import does not lie in the table that %s starts\n"
+                ">>> hint: two import libraries use the same inner names; make one again under another file name",
+                pe_file_name(link->arena, head));
+    }
+}

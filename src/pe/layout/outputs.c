@@ -2,6 +2,7 @@
 #include "base/pool.h"
 #include "base/sort.h"
 #include "pe/arch/target.h"
+#include "pe/input/imports.h"
 #include "pe/input/inputs.h"
 #include "pe/layout/layout.h"
 
@@ -87,6 +88,12 @@ static int compare_names(const void *a, const void *b, const void *context)
 {
     (void)context;
     return strcmp((*(PeSection *const *)a)->name, (*(PeSection *const *)b)->name);
+}
+
+static int compare_commons(const void *a, const void *b, const void *options)
+{
+    int order = compare_u64((*(PeSection *const *)a)->alignment, (*(PeSection *const *)b)->alignment);
+    return ((const Options *)options)->sort_common == SORT_COMMON_ASCENDING ? order : -order;
 }
 
 static uint32_t archive_order(const PeLink *link, const PeFile *file)
@@ -176,6 +183,11 @@ void pe_gather_outputs(PeLink *link)
         if (count && info->output[0] && info->order != PE_ORDER_INPUT)
             sort_stable(link->arena, all.members.items + start, count, sizeof(PeSection *),
                         info->order == PE_ORDER_NAME ? compare_names : compare_names_and_files, link);
+        if (count && group == PE_GROUP_COMMON && link->options->sort_common)
+            sort_stable(link->arena, all.members.items + start, count, sizeof(PeSection *), compare_commons,
+                        link->options);
+        if (count && group == PE_GROUP_IMPORT_ADDRESSES)
+            pe_check_long_imports(link, all.members.items + start, count);
         if (!info->output[0])
             add_named_outputs(link, group, &all.members);
         else if (!same_text(info->output, pe_group_info(group + 1)->output))

@@ -97,6 +97,8 @@ PeSymbolId pe_claim_symbol(PeLink *link, Worker *worker, PeSymbolId id, uint64_t
         id = *(const PeSymbolId *)name_map_get(&link->resolver->wraps, &id, sizeof id);
         symbol = pe_symbol(link, id);
     }
+    if (UNLIKELY(strength == PE_STRENGTH_NULL))
+        VEC_PUSH(&worker->arena, &link->resolver->workers[worker->index].weakly_used, id);
     if (strength == PE_STRENGTH_NONE)
         facts |= PE_FACT_WANTED;
     else

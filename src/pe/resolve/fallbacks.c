@@ -152,6 +152,18 @@ static void define_pointer(PeLink *link, PeSymbolId id, PeSymbolId target)
     pe_define(link, id, pointer->section, 0);
 }
 
+static void provide_for_weak_references(PeLink *link)
+{
+    IndexList all = {0};
+    for (uint32_t i = 0; i < link->worker->runtime->worker_count; i++)
+        VEC_EACH (id, &link->resolver->workers[i].weakly_used)
+            VEC_PUSH(link->arena, &all, *id);
+    sort_stable(link->arena, all.items, all.count, sizeof(PeSymbolId), compare_names, link);
+    for (uint32_t i = 0; i < all.count; i++)
+        if ((!i || all.items[i] != all.items[i - 1]) && !pe_is_defined(link, all.items[i]))
+            pe_provide_symbol(link, all.items[i]);
+}
+
 void pe_apply_fallbacks(PeLink *link)
 {
     VEC_EACH (id, &link->resolver->missing) {
@@ -171,6 +183,7 @@ void pe_apply_fallbacks(PeLink *link)
             pe_symbol(link, *id)->facts |= PE_FACT_AUTO_IMPORT;
         }
     }
+    provide_for_weak_references(link);
     update_missing(link);
     if (link->resolver->missing.count && fixes_stdcall(link))
         fix_stdcall_names(link);

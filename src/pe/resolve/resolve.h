@@ -16,6 +16,7 @@ typedef VEC(PeRecordPlace) PeRecordPlaces;
 
 typedef struct {
     _Alignas(64) IndexList wanted; // since the last round
+    IndexList weakly_used;         // with repeats
     IndexList aliases, discarded;  // symbols of those kinds
     PeRecordPlaces commons, largest, duplicates;
 } PeResolverWorker;

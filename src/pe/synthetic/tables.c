@@ -202,9 +202,10 @@ static void find_load_config(PeLink *link)
     uint32_t size = symbol ? load_le32(symbol->section->bytes + symbol->value) : 0;
     if (!symbol || !find_record(link, PE_LOAD_CONFIG, size))
         return;
-    bool is_for_xp = link->target->machine == COFF_MACHINE_I386 &&
-                     (image->subsystem_major << 16 | image->subsystem_minor) <= (5 << 16 | 1) &&
-                     (image->subsystem == PE_SUBSYSTEM_CONSOLE || image->subsystem == PE_SUBSYSTEM_WINDOWS);
+    bool is_for_xp =
+        link->target->machine == COFF_MACHINE_I386 &&
+        (image->subsystem_major < 5 || (image->subsystem_major == 5 && image->subsystem_minor <= 1)) &&
+        (image->subsystem == PE_SUBSYSTEM_CONSOLE || image->subsystem == PE_SUBSYSTEM_WINDOWS);
     link->tables->load_config =
         (PeDirectory){symbol->section->rva + (uint32_t)symbol->value, is_for_xp ? SIZE_FOR_XP : size};
 }

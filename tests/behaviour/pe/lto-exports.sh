@@ -1,0 +1,25 @@
+# What IR declares dllexport is exported, although nothing in the link uses it.
+only_on x86_64 i386
+# shellcheck source=../../pe-lib.sh
+. "$ROOT/tests/pe-lib.sh"
+veld_only
+compile plain.c <<<'EXPORT int plain(void) { return 1; }'
+cat >ir.c <<'END'
+EXPORT int variable = 3;
+EXPORT int __stdcall standard(int n) { return n; }
+EXPORT int last(void) { return 2; }
+int unused(void) { return 4; }
+int mainCRTStartup(void) { return 0; }
+END
+check() {
+    "$@" -o a.exe plain.o ir.o -Wl,--kill-at -nostdlib
+    assert_linker a.exe
+    same 'last plain standard variable' "$(readobj --coff-exports a.exe | sed -n 's/ *Name: //p' | xargs)"
+    lacks unused nm a.exe
+}
+for kind in full thin; do
+    clang -c -O1 -flto=$kind -include "$PE_TESTS/system.h" ir.c
+    check clang
+done
+recompile ir.c ir.o -O1 -flto
+check cc -flto
