@@ -54,7 +54,7 @@ static bool is_needed_by_the_output(const MachoLink *link, const MachoFile *file
     // A dylib must find the program's own operator new, and share the statics of its inline functions.
     return !(entry->description & N_WEAK_REF) &&
            (options->kind != DARWIN_EXECUTABLE || options->export_dynamic ||
-            (symbol_flags(symbol) & SYM_OVERRIDES_WEAK));
+            (entry->description & N_WEAK_DEF) || (symbol_flags(symbol) & SYM_OVERRIDES_WEAK));
 }
 
 // ThinLTO would keep one of the two in silence. A clash with an object shows after compiling.

@@ -40,6 +40,20 @@ has _main llvm-nm-22 mixed.o
 links_and_prints 'first 21' full.o libthin.a "${lto[@]}" -flto-codegen-only
 has _hidden macho_exports exe
 
+# A plugin shares the statics of the program's inline functions.
+macho_compile statics.cc -flto <<<'inline int &counter() { static int value; return value; } int main() { printf("%d", ++counter()); }'
+links_and_prints 1 statics.o "${lto[@]}"
+same '__ZZ7countervE5value _main' "$(macho_exports exe)"
+
+# Nothing refers to a category, or to a class that is found by its name.
+interface='__attribute__((objc_root_class)) @interface Root @end'
+macho_compile class.m -flto <<<"$interface @implementation Root @end"
+macho_compile category.m -flto <<<"$interface @implementation Root (More) + (void)more {} @end"
+macho_archive libobjects.a class.o category.o hidden.o
+ld64 -o exe statics.o libobjects.a -ObjC -lobjc -export_dynamic "${lto[@]}"
+has 'Root.More. more' llvm-nm-22 exe
+lacks _hidden llvm-nm-22 exe
+
 # The generated code calls a routine that no module named.
 ARCH=x86_64
 macho_compile divide.c -flto <<<'volatile __int128 big = 84, two = 2; int main(void) { printf("%d", (int)(big / two)); }'
