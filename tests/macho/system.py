@@ -135,6 +135,10 @@ class System:
         index = (self.cpu.string(text) + b"\0").find(letter & 255)
         return 0 if index < 0 else text + index
 
+    def c_strrchr(self, text: int, letter: int) -> int:
+        index = (self.cpu.string(text) + b"\0").rfind(letter & 255)
+        return 0 if index < 0 else text + index
+
     def c_getenv(self) -> int:
         return 0
 
