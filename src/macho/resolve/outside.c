@@ -30,8 +30,10 @@ static bool define_header_symbol(MachoLink *link, MachoSymbol *symbol)
     if (!is_header && !same_text(symbol->name, "___dso_handle"))
         return false;
     macho_define_symbol(link, symbol, link->header, 0);
-    bool is_exported = is_header && link->options->kind == DARWIN_EXECUTABLE;
-    symbol->flags |= is_exported ? SYM_EXPORTED | SYM_DYNAMICALLY_REFERENCED : SYM_UNLISTED;
+    if (is_header && link->options->kind == DARWIN_EXECUTABLE)
+        macho_publish(link, link->worker, symbol, SYM_DYNAMICALLY_REFERENCED, false, false);
+    else
+        symbol->flags |= SYM_UNLISTED;
     return true;
 }
 

@@ -26,7 +26,8 @@ static void want_file(MachoLink *link, Worker *worker, MachoFile *file)
         VEC_PUSH(&worker->arena, &link->resolver->workers[worker->index].wanted, file);
 }
 
-// Among weak definitions the most visible wins, and then the most aligned.
+// Among weak definitions a visible one beats a hidden one, which beats one that may be hidden. Then the most
+// aligned wins.
 static uint64_t claim_of(const MachoFile *file, const Nlist *entry)
 {
     if (nlist_is_common(entry))
@@ -34,8 +35,8 @@ static uint64_t claim_of(const MachoFile *file, const Nlist *entry)
     if (!(entry->description & N_WEAK_DEF) || !nlist_is(entry, N_SECT))
         return make_claim(STRENGTH_STRONG, 0, file->number);
     const MachoSection *section = &file->sections[entry->section - 1];
-    uint32_t visibility = (entry->type & N_PEXT) || file->is_hidden ? 0
-                          : entry->description & N_WEAK_REF         ? 1
+    uint32_t visibility = (entry->type & N_PEXT) || file->is_hidden ? 1
+                          : entry->description & N_WEAK_REF         ? 0
                                                                     : 2;
     uint32_t align_log2 = (uint32_t)__builtin_ctzll((entry->value - section->address) |
                                                     (uint64_t)1 << (section->align_log2 & 31));

@@ -72,7 +72,7 @@ static void encode_function_starts(const Encoder *encoder, Worker *worker)
     sort_stable(arena, inner->items, inner->count, sizeof(uint64_t), compare_addresses, NULL);
     uint32_t next = 0;
     VEC_EACH (output, &link->outputs) {
-        if (!((*output)->flags & S_ATTR_PURE_INSTRUCTIONS))
+        if (!((*output)->flags & S_ATTR_PURE_INSTRUCTIONS) || same_text((*output)->name, "__objc_stubs"))
             continue;
         VEC_RESERVE(arena, &starts, (*output)->atoms.count);
         VEC_EACH (place, &(*output)->atoms) {

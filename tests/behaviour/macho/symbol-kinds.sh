@@ -44,3 +44,18 @@ links_and_prints 0 locals.o -non_global_symbols_strip_list list
 same _two "$(llvm-nm-22 -j exe | grep -E '^_(one|two)')"
 links_and_prints 0 locals.o -non_global_symbols_no_strip_list list
 same _one "$(llvm-nm-22 -j exe | grep -E '^_(one|two)')"
+
+# A hidden weak definition beats one that may be hidden, and a visible one beats both.
+weak_value() {
+    macho_compile "$1.s" <<<$'.p2align 2\n.globl _value\n'"$3"$'\n_value: mov w0, '"$2"$'\nret\n.subsections_via_symbols'
+}
+weak_value hideable 1 '.weak_def_can_be_hidden _value'
+weak_value hidden 2 $'.private_extern _value\n.weak_definition _value'
+weak_value visible 3 '.weak_definition _value'
+REFERENCES=ld64
+links_and_prints 2 main.o hideable.o hidden.o
+links_and_prints 3 main.o hideable.o hidden.o visible.o
+
+# An export list hides a program's header too.
+links_and_prints 3 main.o visible.o -no_exported_symbols
+lacks __mh_execute_header otool --exports-trie exe
