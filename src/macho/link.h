@@ -162,7 +162,7 @@ enum {
     ATOM_ADDRESS_MATTERS = 1 << 3,
     ATOM_ORDERED = 1 << 4, // -order_file names it
     ATOM_COLD = 1 << 5,
-    ATOM_FOLDED = 1 << 6, // code that was live, and whose names now belong to its replacement
+    ATOM_FOLDED = 1 << 6, // it was live, and its names now belong to its replacement
     ATOM_NAMED = 1 << 7,  // it defines a symbol that is more than a label
 };
 

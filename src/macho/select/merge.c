@@ -109,7 +109,8 @@ static void replace_in_part(void *context, Worker *worker, uint32_t index)
         Atom *winner = &merger->parts.items[place >> 32].section->atoms[(uint32_t)place];
         if (winner != atom) {
             atom->replacement = winner;
-            atom_change_flags(atom, 0, ATOM_LIVE);
+            bool keeps_names = part->section->role == ROLE_LITERALS && (atom_flags(atom) & ATOM_NAMED);
+            atom_change_flags(atom, keeps_names ? ATOM_FOLDED : 0, ATOM_LIVE);
         }
     }
 }

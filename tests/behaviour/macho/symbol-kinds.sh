@@ -59,3 +59,8 @@ links_and_prints 3 main.o hideable.o hidden.o visible.o
 # An export list hides a program's header too.
 links_and_prints 3 main.o visible.o -no_exported_symbols
 lacks __mh_execute_header otool --exports-trie exe
+
+# A string that is merged keeps its name.
+for name in one two; do macho_compile $name.s <<<$'.cstring\n'"_$name: .asciz \"text\""; done
+links_and_prints 3 main.o visible.o one.o two.o
+same "$(macho_address exe _one)" "$(macho_address exe _two)"
