@@ -14,7 +14,7 @@ int main(void) {
     puts("writable");
 }
 EOF
-prints_in_every_kind protected link_c main.o -Wl,-z,relro
+prints_in_every_kind protected link_c main.o -Wl,-z,norelro,-z,relro
 link_c exe main.o -Wl,-z,norelro
 prints writable ./exe
 

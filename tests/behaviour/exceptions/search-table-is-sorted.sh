@@ -14,3 +14,5 @@ prints 42 ./exe
 has GNU_EH_FRAME readelf -l exe
 link_cxx exe main.o value.o -Wl,--no-eh-frame-hdr
 lacks GNU_EH_FRAME readelf -l exe
+link_cxx exe main.o value.o -Wl,--no-eh-frame-hdr,--eh-frame-hdr
+has GNU_EH_FRAME readelf -l exe

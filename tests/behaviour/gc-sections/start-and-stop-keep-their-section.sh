@@ -7,7 +7,7 @@ EOF
 compile_value_printer
 link_c exe main.o value.o one.o two.o -Wl,--gc-sections,-z,start-stop-gc
 prints 40 ./exe
-link_c exe main.o value.o one.o two.o -Wl,--gc-sections,-z,nostart-stop-gc
+link_c exe main.o value.o one.o two.o -Wl,--gc-sections,-z,start-stop-gc,-z,nostart-stop-gc
 prints 42 ./exe
 not_with lld "collects such sections by default"
 link_c exe main.o value.o one.o two.o -Wl,--gc-sections

@@ -16,6 +16,10 @@ prints 42 ./exe
 has '\.text\.main\.main\.__part' readelf -S kept.o
 has "Pass: +inline" cat remarks
 ls exe.0.0.preopt.bc
+link_ir exe "${inputs[@]}" -Wl,--opt-remarks-filename=filtered,--opt-remarks-passes=no-such-pass
+lacks Pass: cat filtered
+link_ir exe "${inputs[@]}" -Wl,--opt-remarks-filename=binary,--opt-remarks-format=bitstream
+same RMRK "$(head -c 4 binary)"
 link_ir exe "${inputs[@]}" -Wl,--lto-obj-path=kept.o,--lto-basic-block-sections=all \
     -Wl,--lto-unique-basic-block-section-names,--no-lto-unique-basic-block-section-names
 lacks __part readelf -S kept.o
