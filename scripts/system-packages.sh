@@ -77,7 +77,8 @@ test_postgresql() {
 }
 
 enter_cpython() { enter_debian_source python3.11; }
-configure_cpython() { ./configure --enable-shared --without-static-libpython OPT=; }
+# Without optimisation its tests take three times as long.
+configure_cpython() { ./configure --enable-shared --without-static-libpython OPT= CFLAGS="${CFLAGS/-O0/-O1}"; }
 build_cpython() { make -j "$JOBS"; }
 full_tests_of_cpython() { LD_LIBRARY_PATH=$PWD ./python -m test --list-tests; }
 quick_tests_of_cpython() {
