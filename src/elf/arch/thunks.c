@@ -16,6 +16,9 @@
 #define EXACT_ROUNDS 2
 #define DETOURED_SIZE 4
 #define ERRATUM_PAGE (4 * KIB)
+// Branches to one place share a request if they lie within this fraction of their reach.
+#define SHARED_SPAN_DIVISOR 64
+#define RECENT_BITS 10
 
 typedef struct {
     InputSection *section;
@@ -23,6 +26,7 @@ typedef struct {
     ThunkNeed need;
     uint32_t symbol; // of the section's file
     bool is_detour;
+    uint32_t span; // how far away the other branches are that share it
 } Request;
 
 typedef VEC(Request) RequestList;
@@ -71,6 +75,7 @@ typedef struct {
     Worker *worker;
     InputSection *section;
     RequestList *requests;
+    uint32_t *recent; // by hash of the destination, a position in `requests` plus 1
 } Finder;
 
 static void request_detour(void *context, uint64_t offset)
@@ -82,6 +87,33 @@ static void request_detour(void *context, uint64_t offset)
                                           : hooks->branch_reach,
                       hooks->detour_kind};
     VEC_PUSH(&finder->worker->arena, finder->requests, (Request){finder->section, offset, need, 0, true});
+}
+
+static uint64_t distance_between(uint64_t a, uint64_t b)
+{
+    return a < b ? b - a : a - b;
+}
+
+// Requests are served on one thread, and in a large program most would repeat a neighbour's.
+static void request_thunk(const Finder *finder, const ElfReloc *reloc, ThunkNeed need)
+{
+    InputSection *section = finder->section;
+    uint32_t *recent = &finder->recent[need.destination * 0x9e3779b97f4a7c15U >> (64 - RECENT_BITS)];
+    if (*recent) {
+        Request *earlier = &finder->requests->items[*recent - 1];
+        uint64_t span =
+            distance_between(earlier->section->offset + earlier->offset, section->offset + reloc->offset);
+        // A long section may leave a thunk no reach to spare.
+        if (earlier->need.destination == need.destination && earlier->need.kind == need.kind &&
+            earlier->need.reach == need.reach && earlier->section->rule == section->rule &&
+            max_u64(span, earlier->section->size) < need.reach / SHARED_SPAN_DIVISOR) {
+            earlier->span = (uint32_t)max_u64(earlier->span, span);
+            return;
+        }
+    }
+    VEC_PUSH(&finder->worker->arena, finder->requests,
+             (Request){section, reloc->offset, need, reloc->symbol});
+    *recent = finder->requests->count;
 }
 
 static void request_for_branches(const Finder *finder)
@@ -106,8 +138,7 @@ static void request_for_branches(const Finder *finder)
         if (link->target->thunks->find_need(link, (RelocSite){&run, reloc, reloc->offset},
                                             find_referent(link, file, reloc->symbol, reloc->addend), &need) &&
             has_estimate(link, file, reloc->symbol))
-            VEC_PUSH(&finder->worker->arena, finder->requests,
-                     (Request){section, reloc->offset, need, reloc->symbol});
+            request_thunk(finder, reloc, need);
     }
 }
 
@@ -115,8 +146,9 @@ static void search_stretch(void *context, Worker *worker, uint32_t index)
 {
     const Search *search = context;
     Stretch *stretch = &search->stretches.items[index];
+    uint32_t recent[1 << RECENT_BITS] = {0};
     for (uint32_t i = 0; i < stretch->count; i++) {
-        Finder finder = {search->link, worker, stretch->members[i], &stretch->requests};
+        Finder finder = {search->link, worker, stretch->members[i], &stretch->requests, recent};
         if (finder.section->kind != SECTION_REGULAR || !(finder.section->flags & SHF_EXECINSTR))
             continue;
         if (search->with_branches && finder.section->reloc_count)
@@ -148,11 +180,6 @@ static void search_code(Link *link, Search *search)
 }
 
 // ---- Placing ----
-
-static uint64_t distance_between(uint64_t a, uint64_t b)
-{
-    return a < b ? b - a : a - b;
-}
 
 static Thunk *thunk_in_reach(const Link *link, const InputSection *caller, uint64_t place,
                              const ThunkNeed *need)
@@ -278,9 +305,11 @@ static void add_landing(Link *link, Thunk *thunk)
 static void serve(Link *link, const Request *request)
 {
     const InputSection *caller = request->section;
-    if (thunk_in_reach(link, caller, section_address(link, caller) + request->offset, &request->need))
+    ThunkNeed need = request->need;
+    need.reach -= request->span;
+    if (thunk_in_reach(link, caller, section_address(link, caller) + request->offset, &need))
         return;
-    Thunk *thunk = add_thunk(link, caller, request->offset, &request->need, request);
+    Thunk *thunk = add_thunk(link, caller, request->offset, &need, request);
     if (thunk && request->is_detour) {
         void **last = name_map_at(link->arena, &link->machine->thunks->detours, &request->section,
                                   sizeof(InputSection *));
@@ -334,7 +363,6 @@ bool find_thunk(const Link *link, RelocSite site, const ThunkNeed *need, uint64_
 static const char *thunk_name(Link *link, const Request *request)
 {
     const InputFile *file = link->files[request->section->file];
-
     return arena_format(link->arena, "__%s_veneer", object_local_name(link, file, request->symbol));
 }
 

@@ -59,15 +59,25 @@ bool section_inflate(const Link *link, Worker *worker, const InputSection *secti
                                section_name(link, section));
 }
 
+// The form that Arm and i386 use, without the general decoder's call and tests.
+static ElfReloc decode_little_rel(const uint8_t *entry)
+{
+    uint32_t info = load_le32(entry + offsetof(Elf32_Rel, r_info));
+    return (ElfReloc){.offset = load_le32(entry), .type = ELF32_R_TYPE(info), .symbol = ELF32_R_SYM(info)};
+}
+
 const ElfReloc *decode_relocs(const Link *link, Worker *worker, const InputSection *section,
                               const uint8_t *contents, uint64_t size)
 {
     const Target *target = link->target;
     size_t entry_size = elf_reloc_size(link->form, target->has_addends);
+    bool is_little_rel = entry_size == sizeof(Elf32_Rel) && !link->form.big_endian;
     ElfReloc *relocs = scratch_get(&worker->arena, &worker_state(link, worker)->relocs,
                                    section->reloc_count * sizeof *relocs);
     for (uint32_t i = 0; i < section->reloc_count; i++) {
-        ElfReloc reloc = elf_decode_reloc(link->form, target->has_addends, section->relocs + i * entry_size);
+        const uint8_t *entry = section->relocs + i * entry_size;
+        ElfReloc reloc = is_little_rel ? decode_little_rel(entry)
+                                       : elf_decode_reloc(link->form, target->has_addends, entry);
         if (!target->has_addends && reloc.offset < size)
             reloc.addend = target->implicit_addend(reloc.type, contents + reloc.offset, size - reloc.offset);
         if (target->meaning_of)

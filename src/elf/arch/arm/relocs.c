@@ -231,6 +231,11 @@ static int64_t alu_operand(uint32_t instruction)
 
 int64_t arm_implicit_addend(uint32_t type, const uint8_t *field, uint64_t room)
 {
+    // Every pass over the relocations comes here, and nearly always for these.
+    if (room >= 4 && (type == R_ARM_CALL || type == R_ARM_JUMP24))
+        return sign_extend((uint64_t)load_le32(field) << 2, 26);
+    if (room >= 4 && (type == R_ARM_ABS32 || type == R_ARM_REL32 || type == R_ARM_GOT_PREL))
+        return (int32_t)load_le32(field);
     const RelocSpec *spec = reloc_spec(&arm_relocs, type);
     if (spec->term <= TERM_NONE || spec->size > room)
         return 0;
