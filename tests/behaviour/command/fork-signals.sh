@@ -30,7 +30,7 @@ start_held_link
 kill -KILL "$child"
 ends_with 137
 
-start_held_link 2>messages
+start_held_link --no-fork --fork 2>messages
 kill -BUS "$child"
 ends_with "$((128 + $(kill -l BUS)))"
 says 'changed size'
