@@ -4,8 +4,12 @@ usage: system_calls.py COMMAND...
 The command must write only into the folder `out`. Each faulty run must give the files of a clean run, or else
 fail with a message and leave nothing new: no temporary file, and no output but the old one. SIGKILL may also
 leave the old output under the name that it has while it is rewritten, which the next link must remove.
+
+$PREPARE is a command to run before each link, for relinks. Since a patch and a full link differ, programs
+are then told apart by their exit status.
 """
 
+import os
 import re
 import shutil
 import subprocess
@@ -14,6 +18,7 @@ from collections import Counter
 from pathlib import Path
 
 OUT, BEFORE = Path("out"), Path("before")
+PREPARE = os.environ.get("PREPARE")
 ERRORS = {"mmap": "ENOMEM", "clone3": "EAGAIN", "openat": "EMFILE", "pwrite64": "ENOSPC", "write": "ENOSPC"}
 # These cannot fail, or their failure would only be the C library's concern.
 INFALLIBLE = {"exit_group", "gettid", "getpid", "geteuid", "brk", "futex", "getrandom"}
@@ -23,13 +28,21 @@ SET_ASIDE = (".veld-writing", ".veld-patching")
 SIDE_FILES = re.compile(r".*\.(veld|veld-image|map|d)")
 
 
+def meaning(path):
+    if PREPARE and not path.name.endswith(SET_ASIDE):
+        return str(subprocess.run([path]).returncode)
+    return path.read_bytes()
+
+
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir() if not SIDE_FILES.fullmatch(path.name)}
+    return {path.name: meaning(path) for path in folder.iterdir() if not SIDE_FILES.fullmatch(path.name)}
 
 
 def run(command, *tampering):
     shutil.rmtree(OUT)
     shutil.copytree(BEFORE, OUT)
+    if PREPARE:
+        subprocess.run(PREPARE, shell=True, check=True)
     strace = ["strace", "-o", "calls", "-qq", *tampering]
     return subprocess.run([*strace, *command], capture_output=True, text=True, errors="replace", timeout=60)
 

@@ -1,21 +1,27 @@
 #include "macho/report/debug_map.h"
 
+#include "base/diag.h"
 #include "macho/diagnose/explain.h"
 #include "macho/report/extents.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <unistd.h>
 
-static const char *object_path(const MachoLink *link, Arena *arena, const MachoFile *file)
+static const char *object_path(const MachoLink *link, Worker *worker, const MachoFile *file)
 {
+    Arena *arena = &worker->arena;
     char here[PATH_MAX];
-    bool knows_folder = getcwd(here, sizeof here);
+    if (!getcwd(here, sizeof here)) {
+        diag_error(worker, 0, "cannot find the current folder for the debug map: %s",
+                   describe_errno(arena, errno));
+        return file->path;
+    }
     const char *path = file->path, *prefix = link->options->oso_prefix;
     while (starts_with(path, "./"))
         path += 1 + strspn(path + 1, "/");
-    if (knows_folder)
-        path = path_join(arena, here, path);
-    if (prefix && knows_folder && same_text(prefix, "."))
+    path = path_join(arena, here, path);
+    if (prefix && same_text(prefix, "."))
         prefix = path_join(arena, here, "");
     if (prefix && starts_with(path, prefix))
         path += strlen(prefix);
@@ -63,7 +69,7 @@ void macho_make_debug_map(const MachoLink *link, Worker *worker, MachoFile *file
     add_source(arena, file, &unit);
     // Readers refuse an object whose date is not this one, unless this is zero.
     VEC_PUSH(arena, &file->stabs,
-             (Stab){object_path(link, arena, file), 0, N_OSO, (uint8_t)link->cpu_subtype, 1,
+             (Stab){object_path(link, worker, file), 0, N_OSO, (uint8_t)link->cpu_subtype, 1,
                     link->options->zero_dates ? 0 : file->modified});
     // Folded functions are left out, so that an address has one source.
     VEC_EACH (sized, &symbols) {
