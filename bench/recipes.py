@@ -215,7 +215,7 @@ def mingw_debug() -> str:
     # MinGW's gcc knows its linker by an absolute path, which only a specs file replaces.
     Path("recorder.specs").write_text("*linker:\nrecorder/ld\n")
     link = f"{MINGW_CXX} -specs=recorder.specs -static -o tests.exe {' '.join(objects)}"
-    # GNU ld takes minutes over so many COMDAT sections.
+    # lld is the only peer for this job, so it makes the first link too.
     shell(f"RECORDED_LINKER=ld.lld-22 {link}")
     return MINGW_CHECK
 
