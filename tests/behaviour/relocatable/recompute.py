@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 data = Path(sys.argv[1]).read_bytes()
-is_64 = data[4] == 2
+is_64, is_i386 = data[4] == 2, data[18] == 3
 Section = collections.namedtuple("Section", "name type flags address offset size link info alignment entry")
 table = struct.unpack_from("<Q" if is_64 else "<I", data, 40 if is_64 else 32)[0]
 size, count = struct.unpack_from("<HH", data, 58 if is_64 else 46)
@@ -26,6 +26,9 @@ def entries(section: Section, form: str) -> list[tuple[int, ...]]:
 symtab = next(s for s in sections if s.type == SYMTAB)
 if is_64:
     symbols = [(info & 15, index, value) for _, info, _, index, value, _ in entries(symtab, "<IBBHQQ")]
+else:
+    symbols = [(info & 15, index, value) for _, value, _, info, _, index in entries(symtab, "<IIIBBH")]
+if not is_i386:
     kinds = {
         1: ("address", 8),
         10: ("address", 4),
@@ -35,7 +38,6 @@ if is_64:
     }
     kinds |= {23: ("thread", 4), 9: ("entry", 4), 22: ("entry", 4), 41: ("entry", 4), 42: ("entry", 4)}
 else:
-    symbols = [(info & 15, index, value) for _, value, _, info, _, index in entries(symtab, "<IIIBBH")]
     kinds = {1: ("address", 4), 2: ("distance", 4), 4: ("distance", 4), 17: ("thread", 4)}
 
 template = [s for s in sections if s.flags & TLS]
@@ -73,7 +75,7 @@ for section in sections:
     if section.type not in (RELA, REL) or section.flags & ALLOC:
         continue
     assert sections[section.link] == symtab
-    for place, info, *addend in entries(section, "<QQq" if is_64 else "<II"):
+    for place, info, *addend in entries(section, "<QQq" if is_64 else "<II" if is_i386 else "<IIi"):
         number, reloc_type = divmod(info, 2**32 if is_64 else 2**8)
         if reloc_type in kinds:
             check(sections[section.info], place, number, *kinds[reloc_type], addend[0] if addend else None)
