@@ -1,13 +1,16 @@
 only_on x86_64 x32
 not_with bfd "expects the descriptor in %rax"
-compile value.s <<'EOF'
+load='mov %fs:(%rax), %eax'
+# x32's resolver gives an offset of only 32 bits.
+if on_target x32; then load='add %fs:0, %eax; mov (%rax), %eax'; fi
+compile value.s <<EOF
 .globl value
 value:  push %rbx
         lea number@tlsdesc(%rip), %r9
-        mov $2, %ebx
+        mov \$2, %ebx
         mov %r9, %rax
         call *number@tlscall(%rax)
-        mov %fs:(%rax), %eax
+        $load
         add %ebx, %eax
         pop %rbx
         ret
