@@ -32,12 +32,13 @@ static const char shared_options[] =
     " --print-output-format --print-sysroot --demangle --no-demangle --fatal-warnings --no-fatal-warnings"
     " --no-warnings --error-limit --color-diagnostics --no-color-diagnostics --diagnostics-format"
     " --vs-diagnostics --time --time-trace -Map --print-map --print-map-discarded --no-print-map-discarded"
-    " --cref --trace --trace-symbol --dependency-file"
+    " --cref --no-cref --no-stats --trace --trace-symbol --dependency-file"
 
     " --as-needed --no-as-needed --no-undefined --allow-shlib-undefined --no-allow-shlib-undefined -pie -no-pie"
     " -rpath -rpath-link --soname -Bsymbolic -Bsymbolic-functions --no-export-dynamic --undefined-version"
     " --optimize --relax --no-relax --incremental-reserve -EL --no-copy-dt-needed-entries"
-    " --no-eh-frame-hdr --no-fat-lto-objects ";
+    " --no-eh-frame-hdr --no-fat-lto-objects --no-warn-common --no-warn-rwx-segments --no-warn-execstack"
+    " --check-sections -Bno-symbolic ";
 
 bool pe_is_hybrid_emulation(const char *emulation)
 {

@@ -3,8 +3,7 @@
 #include "base/archive.h"
 #include "elf/target.h"
 #include "passes/archive_index.h"
-
-#define TEXT_SAMPLE_SIZE 256
+#include "script/text.h"
 
 Content classify_content(Bytes bytes)
 {
@@ -14,13 +13,7 @@ Content classify_content(Bytes bytes)
         return CONTENT_ARCHIVE;
     if (is_bitcode(bytes))
         return CONTENT_BITCODE;
-    // UTF-16 counts as text, so that the script parser can name the cause.
-    if (!text_skip_byte_order_mark(&bytes))
-        return CONTENT_TEXT;
-    for (size_t i = 0; i < min_u64(bytes.size, TEXT_SAMPLE_SIZE); i++)
-        if (bytes.data[i] < '\t' || (bytes.data[i] > '\r' && bytes.data[i] < ' ') || bytes.data[i] == 0x7f)
-            return CONTENT_UNKNOWN;
-    return CONTENT_TEXT;
+    return looks_like_script(bytes) ? CONTENT_TEXT : CONTENT_UNKNOWN;
 }
 
 bool elf_peek_header(Bytes bytes, ElfForm *form, ElfHeader *header)

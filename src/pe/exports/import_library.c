@@ -5,32 +5,13 @@
 // Linkers order the sections by the members' names. So the first member has the descriptor and marks where
 // the tables start, each import adds a slot to them, and the last member ends them.
 #include "base/archive_writer.h"
+#include "pe/arch/target.h"
 #include "pe/coff.h"
 #include "pe/exports/exports.h"
 
 #define MAX_SECTIONS 5
 #define IMPORT_DATA (COFF_SECTION_DATA | COFF_SECTION_READ | COFF_SECTION_WRITE)
 #define CODE (COFF_SECTION_CODE | COFF_SECTION_READ | COFF_SECTION_EXECUTE)
-
-typedef struct {
-    uint16_t machine, rva_reloc;
-    uint32_t word_size;
-    const char *thunk; // jumps through a slot, at which its relocations point
-    uint32_t thunk_size;
-    CoffReloc thunk_relocs[2];
-} Machine;
-
-static const Machine machines[] = {
-    {COFF_MACHINE_I386, 7, 4, "\xff\x25\0\0\0\0\x90\x90", 8, {{.offset = 2, .type = 6}}},
-    {COFF_MACHINE_AMD64, 3, 8, "\xff\x25\0\0\0\0\x90\x90", 8, {{.offset = 2, .type = 4}}},
-    // adrp x16, slot; ldr x16, [x16, :lo12:slot]; br x16
-    {COFF_MACHINE_ARM64,
-     2,
-     8,
-     "\x10\0\0\x90\x10\x02\x40\xf9\0\x02\x1f\xd6",
-     12,
-     {{.offset = 0, .type = 4}, {.offset = 4, .type = 7}}},
-};
 
 typedef struct {
     CoffSection header;
@@ -49,7 +30,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const ExportTable *table;
-    const Machine *machine;
+    const PeTarget *machine;
     const char *stem;                      // the DLL's name, as part of an identifier
     const char *head_symbol, *name_symbol; // the descriptor, and the DLL's name
     NameMap names;                         // that have a member
@@ -192,7 +173,8 @@ static void add_import(Library *library, const PeExport *export, uint32_t hint, 
         return;
     *seen = library;
 
-    const Machine *machine = library->machine;
+    const PeTarget *machine = library->machine;
+    const PeCode *code = &machine->import_thunk;
     uint32_t word = machine->word_size;
     uint64_t slot = export->has_no_name ? (uint64_t)1 << (8 * word - 1) | export->ordinal : 0;
     Bytes name = export->has_no_name ? (Bytes){0} : padded_text(arena, 2, export->table_name);
@@ -200,8 +182,7 @@ static void add_import(Library *library, const PeExport *export, uint32_t hint, 
         store_uint((uint8_t *)name.data, hint, 2, false);
     bool has_thunk = !export->is_data && !export->is_constant;
     Object object = {arena};
-    uint16_t thunk =
-        add_section(&object, ".text", CODE, 4, machine->thunk, has_thunk ? machine->thunk_size : 0);
+    uint16_t thunk = add_section(&object, ".text", CODE, 4, code->bytes, has_thunk ? code->size : 0);
     uint16_t tie = add_section(&object, ".idata$7", IMPORT_DATA, 4, &zero, sizeof zero);
     uint16_t slots = add_section(&object, ".idata$5", IMPORT_DATA, word, &slot, word);
     uint16_t lookups = add_section(&object, ".idata$4", IMPORT_DATA, word, &slot, word);
@@ -216,9 +197,8 @@ static void add_import(Library *library, const PeExport *export, uint32_t hint, 
         add_global(&object, arena_format(arena, "__nm_%s", symbol), names);
     // This reference is what brings in the first member, and through it the last.
     add_reloc(&object, tie, 0, machine->rva_reloc, add_global(&object, library->head_symbol, 0));
-    for (size_t i = 0; has_thunk && i < COUNT_OF(machine->thunk_relocs) && machine->thunk_relocs[i].type; i++)
-        add_reloc(&object, thunk, machine->thunk_relocs[i].offset, machine->thunk_relocs[i].type,
-                  symbol_of_section(slots));
+    for (unsigned i = 0; has_thunk && i < code->hole_count; i++)
+        add_reloc(&object, thunk, code->holes[i].offset, code->holes[i].type, symbol_of_section(slots));
     if (name.size) {
         add_reloc(&object, slots, 0, machine->rva_reloc, symbol_of_section(names));
         add_reloc(&object, lookups, 0, machine->rva_reloc, symbol_of_section(names));
@@ -265,9 +245,7 @@ bool import_library_write(Worker *worker, const ExportTable *table, const char *
     for (char *at = stem; *at; at++)
         if (!is_c_identifier((const char[]){'_', *at, 0}))
             *at = '_';
-    Library library = {arena, table, machines, stem};
-    while (library.machine->machine != table->machine && library.machine < machines + COUNT_OF(machines) - 1)
-        library.machine++;
+    Library library = {arena, table, pe_target_by_machine(table->machine), stem};
     library.head_symbol =
         symbol_for_c_name(arena, table->has_underscores, arena_format(arena, "_head_%s", stem));
     library.name_symbol =

@@ -5,8 +5,10 @@
 #include "passes/archive_index.h"
 #include "pe/arch/target.h"
 #include "pe/host.h"
+#include "pe/input/lists.h"
 #include "pe/input/object.h"
 #include "pe/settings.h"
+#include "script/text.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -73,14 +75,18 @@ static PeInput *add_input(PeLink *link, PeRole role, const MappedFile *file, Inp
     return input;
 }
 
+const char *pe_file_key(Arena *arena, const MappedFile *file)
+{
+    return file->identity.inode ? arena_format(arena, "%llx:%llx", (unsigned long long)file->identity.device,
+                                               (unsigned long long)file->identity.inode)
+                                : file->path;
+}
+
 // Order does not matter and the first mention wins, so a second adds only --whole-archive.
 static PeInput *add_archive(PeLink *link, const MappedFile *file, InputState state)
 {
     PeInputs *inputs = link->inputs;
-    const char *key = file->identity.inode
-                          ? arena_format(link->arena, "%llx:%llx", (unsigned long long)file->identity.device,
-                                         (unsigned long long)file->identity.inode)
-                          : file->path;
+    const char *key = pe_file_key(link->arena, file);
     void **known = name_map_at(link->arena, &inputs->archives, key, strlen(key));
     PeInput *input = *known;
     Archive archive;
@@ -105,6 +111,8 @@ PeInput *pe_add_input(PeLink *link, const MappedFile *file, InputState state)
         VEC_PUSH(link->arena, &inputs->resource_files, *file);
     } else if (pe_has_suffix(file->path, ".def")) {
         def_file_parse(link->worker, file->path, file->bytes, link->has_underscores, &inputs->def);
+    } else if (content == PE_CONTENT_UNKNOWN && file->bytes.size && looks_like_script(file->bytes)) {
+        pe_add_input_list(link, file, state);
     } else if (content == PE_CONTENT_UNKNOWN) {
         diag_error(link->worker, 0, "%s: %s", file->path,
                    bytes_start_with(file->bytes, "\177ELF")
@@ -182,13 +190,12 @@ bool pe_add_wanted_library(PeLink *link, const char *name)
     return search_library(link, arena_text(link->arena, name, length), state);
 }
 
-static void add_library(PeLink *link, const InputArgument *argument)
+void pe_add_library(PeLink *link, const char *name, InputState state)
 {
-    if (search_library(link, argument->name, argument->state))
+    if (search_library(link, name, state))
         return;
-    Diagnostic error = {SEVERITY_ERROR,
-                        .message = arena_format(link->arena, "cannot find -l%s", argument->name),
-                        .code = CODE_LIBRARY_NOT_FOUND, .subject = argument->name};
+    Diagnostic error = {SEVERITY_ERROR, .message = arena_format(link->arena, "cannot find -l%s", name),
+                        .code = CODE_LIBRARY_NOT_FOUND, .subject = name};
     if (!link->options->library_paths.count)
         add_hint(link->arena, &error, "the search path is empty; add directories with -L");
     diag_report(link->worker, error);
@@ -244,7 +251,7 @@ bool pe_open_inputs(PeLink *link)
 
     for (const Opened *path = opened; path < opened + count; path++) {
         if (path->argument->kind == INPUT_LIBRARY)
-            add_library(link, path->argument);
+            pe_add_library(link, path->argument->name, path->argument->state);
         else if (path->error)
             diag_error(link->worker, 0, "cannot open %s: %s", path->argument->name,
                        describe_errno(link->arena, path->error));

@@ -26,21 +26,26 @@ typedef struct PeInputs {
     VEC(PeInput *) list;
     uint32_t numbered; // how many of them
     PeInput **by_file;
-    NameMap libraries; // the names that have been searched for
-    NameMap archives;  // by device and inode
-    uint64_t weight;   // about how many bytes the link will read
-    DefFile def;       // all of them together
+    NameMap libraries;       // the names that have been searched for
+    NameMap archives, lists; // by pe_file_key()
+    uint32_t list_depth;
+    uint64_t weight; // about how many bytes the link will read
+    DefFile def;     // all of them together
     VEC(MappedFile) resource_files;
 } PeInputs;
 
 // In any case of letters.
 bool pe_has_suffix(const char *path, const char *suffix);
 
+// The same for every path to one file.
+const char *pe_file_key(Arena *arena, const MappedFile *file);
 // Also settles the target.
 bool pe_open_inputs(PeLink *link);
 // Adds a library that an object or the plugin asks for, by its file's name or as for -l. False if it is not
 // found, which is not reported.
 bool pe_add_wanted_library(PeLink *link, const char *name);
+// For -l. Reports it if there is none.
+void pe_add_library(PeLink *link, const char *name, InputState state);
 PeInput *pe_add_input(PeLink *link, const MappedFile *file, InputState state);
 // Numbers the inputs that have been added since the last call.
 bool pe_number_files(PeLink *link);

@@ -103,6 +103,27 @@ static bool want_if_available(PeLink *link, const char *c_name)
     return is_available(link, pe_find(link, name)) && want_anew(link, name);
 }
 
+// What a stdcall fix-up would link the name to, or 0.
+static PeSymbolId stdcall_match(const PeLink *link, const NameMap *decorated, const char *name)
+{
+    const char *other = without_argument_size(link->arena, name);
+    if (!other)
+        other = name_map_get(decorated, name, strlen(name));
+    PeSymbolId id = other ? pe_find(link, other) : 0;
+    return pe_is_defined(link, id) ? id : 0;
+}
+
+// LTO would drop these, as nothing names them.
+static void keep_stdcall_matches(PeLink *link)
+{
+    NameMap decorated = list_decorated_names(link);
+    VEC_EACH (id, &link->resolver->missing) {
+        PeSymbolId match = stdcall_match(link, &decorated, pe_symbol(link, *id)->name);
+        if (match)
+            pe_symbol(link, match)->facts |= PE_FACT_IN_OBJECT;
+    }
+}
+
 bool pe_want_fallbacks(PeLink *link)
 {
     update_missing(link);
@@ -117,6 +138,8 @@ bool pe_want_fallbacks(PeLink *link)
         if (other && !starts_with(name, PE_SLOT_PREFIX))
             wants_more |= want_if_available(link, PE_RUNTIME_RELOCATOR);
     }
+    if (!wants_more && link->resolver->has_ir && fixes_stdcall(link))
+        keep_stdcall_matches(link);
     return wants_more;
 }
 
@@ -124,12 +147,11 @@ static void fix_stdcall_names(PeLink *link)
 {
     NameMap decorated = list_decorated_names(link);
     VEC_EACH (id, &link->resolver->missing) {
-        const char *name = pe_symbol(link, *id)->name, *other = without_argument_size(link->arena, name);
-        if (!other)
-            other = name_map_get(&decorated, name, strlen(name));
-        PeSymbolId target = other ? pe_find(link, other) : 0;
-        if (!pe_is_defined(link, target))
+        const char *name = pe_symbol(link, *id)->name;
+        PeSymbolId target = stdcall_match(link, &decorated, name);
+        if (!target)
             continue;
+        const char *other = pe_symbol(link, target)->name;
         // A DLL's export table does not tell how its functions are called.
         if (link->options->pe.stdcall_fixup == CHOICE_DEFAULT &&
             pe_strength(link, target) != PE_STRENGTH_IMPORT)

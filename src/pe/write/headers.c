@@ -4,6 +4,8 @@
 #include "pe/write/write.h"
 
 #define DOS_HEADER_SIZE 64
+// Windows' library for images, which signing and debugging tools use, refuses a linker older than 2.5.
+#define LINKER_VERSION 14
 
 static uint32_t optional_header_size(const PeLink *link)
 {
@@ -113,7 +115,8 @@ static void write_optional_header(const PeLink *link, uint8_t *to)
     unsigned word_size = link->target->word_size;
     uint64_t entry = image->entry ? link->addresses[image->entry] : image->entry_address;
     *(PeOptionalHeader *)to = (PeOptionalHeader){word_size == 8 ? PE_MAGIC_64 : PE_MAGIC_32,
-                                                 .linker_minor = 1,
+                                                 LINKER_VERSION,
+                                                 0,
                                                  .entry = entry ? (uint32_t)(entry - image->base) : 0,
                                                  .base_64 = image->base,
                                                  .section_alignment = image->section_alignment,

@@ -138,14 +138,17 @@ ALWAYS_INLINE const char *apply(const Site *site, const PeRelocSpec *spec)
     return NULL;
 }
 
-// GNU compilers leave tables behind that describe the copies of a function that lose. In the old forms of
-// DWARF's lists, two zeros are the end.
+// GNU compilers leave tables behind, such as those of a switch, for the copies of a function that lose. These
+// use local symbols: data that names a global needs it. In the old forms of DWARF's lists, two zeros are the
+// end.
 static void apply_to_missing(Worker *worker, const Site *site, const PeRelocSpec *spec)
 {
     const PeSection *section = site->section;
     if (spec->kind == PE_RELOC_NOTHING)
         return;
-    if (section->group <= PE_GROUP_FINI)
+    bool is_description = section->group == PE_GROUP_DEBUG || section->group == PE_GROUP_PDATA ||
+                          section->group == PE_GROUP_EH_FRAME;
+    if (section->group <= PE_GROUP_FINI || (!is_description && section->file->globals[site->reloc->symbol]))
         pe_report_reloc(site->link, worker, section, site->reloc, "refers to a section that was discarded");
     bool is_list = section->group == PE_GROUP_DEBUG &&
                    (same_text(section->name, ".debug_ranges") || same_text(section->name, ".debug_loc"));

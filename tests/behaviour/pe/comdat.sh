@@ -49,3 +49,12 @@ veld_only
 copy a newest 1 10
 copy other newest 2 30
 links_and_prints '1 10' main.o a.o other.o
+
+# Only the copy that loses has the second name, so a table of pointers cannot be filled in.
+clang_compile two-names.s <<END
+.section .rdata\$chosen, "dr", discard, ${U}chosen
+.globl ${U}chosen, ${U}second
+${U}chosen: ${U}second: .long 1
+END
+compile pointer.c <<<'extern int second; int *pointer = &second;'
+refuses 'second refers to a section that was discarded' cc main.o a.o two-names.o pointer.o

@@ -24,6 +24,7 @@ agrees "${entry[@]}" --subsystem windows:6.2 --stack 0x400000,0x2000 --heap=0x20
 agrees "${entry[@]}" --subsystem 10 --major-subsystem-version 7 --minor-subsystem-version 8 \
     --section-alignment 0x2000 --file-alignment 0x400 --image-base 0x10000
 agrees --disable-dynamicbase --disable-nxcompat --forceinteg --no-isolation --no-seh --no-bind --wdmdriver --tsaware
+agrees --no-dynamicbase --no-nxcompat
 agrees --dynamicbase --nxcompat --disable-forceinteg --disable-no-isolation --disable-no-seh --disable-no-bind \
     --disable-wdmdriver --disable-tsaware
 if on_target i386; then
@@ -31,10 +32,14 @@ if on_target i386; then
     agrees --disable-large-address-aware
 else
     agrees --disable-high-entropy-va
+    agrees --no-high-entropy-va
     agrees --high-entropy-va
 fi
 
 veld_only
+link_direct a.exe start.o --no-cref --no-stats --no-warn-common --no-warn-rwx-segments --no-warn-execstack \
+    --check-sections -Bno-symbolic
+has 'MajorLinkerVersion: 14' readobj --file-headers a.exe
 link_direct a.exe start.o --appcontainer
 holds "$(show a.exe dll_flags) & 0x1000"
 ld start.o -o bare --force-exe-suffix

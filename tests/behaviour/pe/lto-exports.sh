@@ -23,3 +23,9 @@ for kind in full thin; do
 done
 recompile ir.c ir.o -O1 -flto
 check cc -flto
+
+# A .def file names a stdcall function without its @N.
+compile hidden.c -O1 -flto <<<'int __stdcall hidden(int n) { return n; }'
+printf '%s\n' EXPORTS hidden >hidden.def
+link_c hidden.dll -shared -flto hidden.o hidden.def -Wl,--enable-stdcall-fixup
+has 'Name: hidden$' readobj --coff-exports hidden.dll
