@@ -176,11 +176,7 @@ static const FuzzTarget targets[] = {
      {DARWIN "arm64.o -dylib -exported_symbols_list in.txt", DARWIN "arm64.o -order_file in.txt",
       DARWIN "arm64.o -alias_list in.txt", DARWIN "arm64.o -filelist in.txt"}},
     {"inspect", "in"},
-    {"state",
-     NULL,
-     {LOOSE "relink/main.o other.o -pie --eh-frame-hdr --build-id -o relink/out"},
-     NULL,
-     relink},
+    {"state", NULL, {"relink/main.o other.o -pie --eh-frame-hdr --build-id -o relink/out"}, NULL, relink},
 };
 
 const FuzzTarget *fuzz_target_at(size_t index)

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     Worker *worker;
     Arena *arena;
-    Link link; // only what the linker's readers use: the target and the form
+    Link link; // only what the linker's readers use: the target, the form and default options
     ElfHeader header;
     InputFile input;
     veld_file *file;
@@ -313,6 +313,7 @@ bool elf_read_file(Worker *worker, const char *archive, ReadDepth depth, veld_fi
     describe_header(&reader.header, reader.link.form, file);
     if (depth == READ_HEADER)
         return true;
+    reader.link.options = &(Options){0};
     reader.link.target = &(Target){.machine = reader.header.machine, .form = reader.link.form};
     if (!read_segments(&reader))
         return false;

@@ -67,7 +67,11 @@ ALWAYS_INLINE TlsModel best_tls_model(const Link *link, uint32_t flags)
 {
     if (link->options->kind == OUTPUT_SHARED)
         return TLS_AS_WRITTEN;
-    return flags & IS_PREEMPTIBLE ? TLS_INITIAL_EXEC : TLS_LOCAL_EXEC;
+    if (!(flags & IS_PREEMPTIBLE))
+        return TLS_LOCAL_EXEC;
+    // Where operands are packed into instructions, --no-relax is about shrinking, and loaders may lack
+    // descriptors.
+    return link->options->relax || link->target->relocs->fields ? TLS_INITIAL_EXEC : TLS_AS_WRITTEN;
 }
 
 // One relocation in its run. Its field lies within the stretch.

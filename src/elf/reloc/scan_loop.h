@@ -72,7 +72,8 @@ ALWAYS_INLINE uint32_t scan_tls(const RelocModel *model, const ScanStep *step, c
     // These sequences have parts far apart, which must all be rewritten or none.
     RelocTerm first_rewritten =
         link->target->keeps_module_offsets ? TERM_DESCRIPTOR_ENTRY : TERM_MODULE_ENTRY;
-    if (chosen == TLS_AS_WRITTEN && spec->term >= first_rewritten && link->options->kind != OUTPUT_SHARED)
+    if (chosen == TLS_AS_WRITTEN && spec->term >= first_rewritten &&
+        best_tls_model(link, spec->term == TERM_MODULE_ENTRY ? 0 : step->flags) != TLS_AS_WRITTEN)
         report_reloc(link, step->worker, run, reloc, "is not in a code sequence that the ABI allows");
     else if (chosen == TLS_AS_WRITTEN && spec->base == BASE_NONE && link->is_pic && spec->size)
         report_needs_pic(link, step->worker, run, reloc);

@@ -148,9 +148,9 @@ static bool keeps_local(const Link *link, const InputFile *file, uint32_t index,
     DiscardMode discard = link->options->discard;
     if (UNLIKELY(needed) && (needed[index] || discard == DISCARD_ALL))
         return needed[index];
-    bool drops_temporary =
-        discard == DISCARD_TEMPORARY ||
-        (discard == DISCARD_DEFAULT && (link->target->shrink || (section && section->kind == SECTION_MERGE)));
+    bool keeps_by_default = link->options->kind == OUTPUT_RELOCATABLE && !link->target->shrink &&
+                            !(section && section->kind == SECTION_MERGE);
+    bool drops_temporary = discard == DISCARD_TEMPORARY || (discard == DISCARD_DEFAULT && !keeps_by_default);
     const char *name = file_symbol_name(file, index);
     if (UNLIKELY(link->tables->retained))
         return name_map_get(link->tables->retained, name, strlen(name));

@@ -15,7 +15,9 @@ has 'FILE +LOCAL .* value.c' readelf -s exe
 has ' U puts' nm exe
 lacks Warning readelf -a exe
 
-link_c exe main.o labels.o -Wl,--discard-locals
+link_c exe main.o labels.o
+if linker_is veld; then lacks ' \.L' readelf -s exe; fi
+link_c exe main.o labels.o -Wl,--discard-none,--discard-locals
 lacks ' \.L' nm exe
 has local_data nm exe
 link_c exe main.o value.o -Wl,--discard-all
