@@ -38,6 +38,7 @@ def check(path: str) -> None:
     for arch in slices(Path(path)):
         image = Image(Path(path), arch)
         validity.check(image)
+        validity.check_tables(image)
         ours, found = Description(image), []
         for reference in references_of(path):
             found += differences(ours, Description(Image(Path(f"{path}.{reference}"), arch)), reference)

@@ -11,6 +11,7 @@ from image import Image, require
 
 def check(image: Image) -> None:
     check_segments(image)
+    check_arrays(image)
     check_symbols(image)
     check_fixups(image)
     if image.all(macho.LC_CODE_SIGNATURE):
@@ -37,6 +38,34 @@ def check_segments(image: Image) -> None:
         require(first.end <= second.address, f"{second.name} overlaps {first.name}")
     for section in image.sections:
         require(section.address % (1 << section.alignment) == 0, f"{section.name} is misaligned")
+
+
+def check_tables(image: Image) -> None:
+    """The rule of macOS 27. It is not part of check(), as llvm-strip 22 breaks it."""
+    symbols, _, strings, _ = image.fields(macho.LC_SYMTAB, "4I")
+    offsets = [symbols, strings]
+    if image.all(macho.LC_DYLD_INFO_ONLY):
+        offsets += image.fields(macho.LC_DYLD_INFO_ONLY, "10I")[::2]
+    tables = (
+        macho.LC_DYLD_CHAINED_FIXUPS,
+        macho.LC_DYLD_EXPORTS_TRIE,
+        macho.LC_FUNCTION_STARTS,
+        macho.LC_DATA_IN_CODE,
+    )
+    offsets += [image.fields(kind, "2I")[0] for kind in tables if image.all(kind)]
+    require(all(offset % 8 == 0 for offset in offsets), "a table of __LINKEDIT is misaligned")
+
+
+def check_arrays(image: Image) -> None:
+    """dyld and the Objective-C runtime follow every entry of these, so none may be padding."""
+    if image.type == macho.MH_EXECUTE and not image.flags & macho.MH_PIE:
+        return
+    names = ("__mod_init_func", "__mod_term_func", "__objc_classlist", "__objc_catlist", "__objc_selrefs")
+    arrays = [section for section in image.sections if section.name in names]
+    pointers = {fixup.address for fixup in read_fixups(image)} if arrays else set()
+    for array in arrays:
+        for address in range(array.address, array.end, 8):
+            require(address in pointers, f"{array.name} has a hole")
 
 
 def check_symbols(image: Image) -> None:

@@ -79,6 +79,12 @@ static bool choose_platform(MachoLink *link)
     link->slides = !options->no_pie || !is_x86 || options->kind != DARWIN_EXECUTABLE;
     if (options->no_pie && !is_x86 && options->kind == DARWIN_EXECUTABLE)
         diag_warning(link->worker, 0, "-no_pie has no effect on %s", macho_arch_name(target->arch));
+    if (options->image_base.given && !link->slides)
+        return diag_error(
+            link->worker, 0,
+            "-image_base is unsupported with -no_pie: the image starts where -pagezero_size ends");
+    if (options->image_base.given)
+        diag_warning(link->worker, 0, "-image_base has no effect, as dyld chooses the address");
     return true;
 }
 

@@ -108,8 +108,10 @@ static bool split_by_contents(Worker *worker, MachoSection *section)
     uint32_t size = section->role == ROLE_PLAIN || section->role == ROLE_LITERALS ? record_size(section) : 0;
     if (size && section->role == ROLE_PLAIN)
         section->role = ROLE_RECORDS;
-    // Compilers give these pointers no alignment, and dyld needs it.
-    if ((section->role == ROLE_RECORDS || type == S_THREAD_LOCAL_VARIABLES) && section->align_log2 < 3)
+    // Compilers may give these arrays of pointers no alignment, which dyld needs, or so much that the padding
+    // would read as more entries.
+    bool is_array = section->role == ROLE_RECORDS || type == S_THREAD_LOCAL_VARIABLES;
+    if (is_array && (section->align_log2 < 3 || type != S_16BYTE_LITERALS))
         section->align_log2 = 3;
     if (!section->size)
         return true;

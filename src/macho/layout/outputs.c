@@ -48,7 +48,7 @@ static bool only_dyld_writes(const MachoLink *link, const char *name)
                                          "__objc_catlist",  "__objc_nlcatlist", "__objc_protolist",
                                          "__objc_imageinfo"};
     static const char *const lately[] = {"__objc_classrefs", "__objc_superrefs", "__objc_protorefs"};
-    return IS_AMONG(name, always) ||
+    return IS_AMONG(name, always) || (link->options->const_selectors && same_text(name, "__objc_selrefs")) ||
            (IS_AMONG(name, lately) &&
             apple_target_is_at_least(&link->target, APPLE_VERSION(14, 4), APPLE_VERSION(17, 4)));
 }
@@ -297,7 +297,8 @@ static bool sort_outputs(Gatherer *gatherer)
 
 static uint32_t segment_flags(const MachoLink *link, const MachoSegment *segment)
 {
-    if (same_text(segment->name, "__DATA_CONST") && darwin_uses_data_const(link->options, &link->target))
+    // dyld insists on it, even if only an object or a renaming made the segment.
+    if (same_text(segment->name, "__DATA_CONST"))
         return SG_READ_ONLY;
     const MachoOutput *only = segment->output_count == 1 ? link->outputs.items[segment->first_output] : NULL;
     VEC_EACH (created, &link->options->created_sections)

@@ -233,6 +233,11 @@ void darwin_apply(DarwinParser *parser, const DarwinRow *row, const char *const 
     case DO_STRIP:
         options->strip_debug_map = options->strip_locals = true;
         break;
+    case DO_ONLY_VALUE:
+        if (!same_text(values[0], row->values + 1))
+            diag_error(parser->worker, parser->position, "unsupported option: %s %s: veld implements only%s",
+                       row->name, values[0], row->values);
+        break;
     case DO_ORDER_FILE:
         darwin_read_order_file(parser, values[0]);
         break;

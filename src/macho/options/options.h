@@ -101,7 +101,7 @@ typedef struct {
     const char *umbrella, *client_name; // or null
     TextList rpaths, allowable_clients, dyld_environment;
     bool no_pie, application_extension, dead_strippable_dylib, bind_at_load;
-    bool no_uuid, no_function_starts, no_data_in_code, no_compact_unwind;
+    bool no_uuid, no_function_starts, no_data_in_code, no_compact_unwind, keep_dwarf_unwind;
     // Defaults for these depend on the target: see the functions below.
     Choice fixup_chains, adhoc_codesign, data_const, init_offsets, relative_method_lists;
 
@@ -111,22 +111,23 @@ typedef struct {
     SymbolSet may_be_undefined; // -U
     SymbolSet exported, unexported;
     VEC(SymbolAlias) aliases;
-    bool flat_namespace, force_flat_namespace, export_dynamic, keep_private_externs;
+    bool flat_namespace, force_flat_namespace, export_dynamic, keep_private_externs, no_weak_imports;
     bool strip_debug_map, strip_locals; // -S, -x
     SymbolSet kept_locals, stripped_locals;
+    TextList ast_paths;
     const char *oso_prefix; // or null
     bool zero_dates;        // ZERO_AR_DATE or -reproducible
 
     // What is kept, and where it goes.
     bool dead_strip, dead_strip_dylibs;
     IcfMode icf;
-    bool objc_category_merging, objc_small_stubs;
+    bool objc_category_merging, objc_small_stubs, const_selectors;
     VEC(OrderedSymbol) order;
     VEC(CreatedSection) created_sections;
     VEC(SectionAlignment) section_alignments;
     VEC(SectionRename) renames;
     VEC(SegmentProtection) protections;
-    OptionalValue header_pad, page_zero_size, stack_size;
+    OptionalValue header_pad, page_zero_size, stack_size, image_base;
     bool header_pad_for_install_names;
 
     // Reports.

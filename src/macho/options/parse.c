@@ -79,6 +79,23 @@ static void check_combinations(DarwinParser *parser)
             "must be a multiple of the page size");
 }
 
+// dyld refuses an image that names a run path twice.
+static void drop_repeated_rpaths(DarwinParser *parser)
+{
+    TextList *paths = &parser->options->rpaths, given = *paths;
+    NameMap seen = {0};
+    paths->count = 0;
+    VEC_EACH (path, &given) {
+        void **known = name_map_at(parser->arena, &seen, *path, strlen(*path));
+        if (*known)
+            VEC_PUSH(parser->arena, &parser->warnings,
+                     arena_format(parser->arena, "ignoring a second -rpath %s", *path));
+        else
+            paths->items[paths->count++] = *path;
+        *known = paths;
+    }
+}
+
 static void fill_in_defaults(DarwinParser *parser)
 {
     DarwinOptions *options = parser->options;
@@ -93,6 +110,7 @@ static void fill_in_defaults(DarwinParser *parser)
     options->flat_namespace |= options->force_flat_namespace;
     // A link whose map goes to a device must not fork.
     parser->common->map_file = options->map_file;
+    drop_repeated_rpaths(parser);
     darwin_settle_search_paths(parser);
 }
 

@@ -118,7 +118,7 @@ static const char *search_folders(const Search *search, const char *name, bool d
 
 static const char *find_library(const Search *search, const DarwinInput *input)
 {
-    bool dylibs = search->options->kind != DARWIN_OBJECT && !(input->flags & DARWIN_HIDDEN);
+    bool dylibs = !(input->flags & DARWIN_HIDDEN);
     const char *found = dylibs && search->options->search_dylibs_first
                             ? search_folders(search, input->name, true, false)
                             : NULL;

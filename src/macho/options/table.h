@@ -35,6 +35,7 @@ typedef enum {
     DO_MIN_VERSION,
     DO_NO_EXPORTS,
     DO_STRIP,
+    DO_ONLY_VALUE, // the row spells the one value that is implemented, which is the default
     DO_ORDER_FILE,
     DO_OUTPUT,
     DO_PLATFORM,

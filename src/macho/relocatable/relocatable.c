@@ -118,9 +118,7 @@ static uint64_t place_section(MachoOutput *output, uint64_t address)
     output->address = address = align_up(address, (uint64_t)1 << output->align_log2);
     VEC_EACH (place, &output->atoms) {
         Atom *atom = *place;
-        // Padding in an array would read as more entries.
-        unsigned align_log2 = atom->section->role == ROLE_RECORDS ? POINTER_ALIGN_LOG2 : atom->align_log2;
-        atom->address = address + ((atom->offset - address) & (((uint64_t)1 << align_log2) - 1));
+        atom->address = address + ((atom->offset - address) & (((uint64_t)1 << atom->align_log2) - 1));
         address = atom->address + atom->size;
     }
     output->size = address - output->address;

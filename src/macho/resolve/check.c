@@ -85,6 +85,10 @@ bool macho_check_symbols(MachoLink *link)
             VEC_PUSH(link->arena, &missing, *symbol);
     if (missing.count)
         report_undefined(link, &missing);
+    VEC_EACH (symbol, &link->imports)
+        if (link->options->no_weak_imports && (symbol_flags(*symbol) & SYM_WEAK_IMPORT))
+            diag_error(link->worker, 0, "%s is imported weakly, which -no_weak_imports forbids",
+                       macho_display_name(link, link->arena, (*symbol)->name));
     VEC_EACH (duplicate, &link->resolver->duplicates)
         report_duplicate(link, *duplicate);
     if (link->initializer && link->initializer->kind != MACHO_UNDEFINED && !link->initializer->atom)

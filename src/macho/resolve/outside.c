@@ -193,6 +193,21 @@ static bool stays_unused(const MachoLink *link, const Dylib *dylib)
     return !link->options->dead_strip_dylibs || starts_with(dylib->install_name, "/usr/lib/libSystem.");
 }
 
+// Only the parts of libSystem may depend on nothing. dyld is strict about it with an SDK from spring 2025 on.
+static void report_lack_of_dylibs(const MachoLink *link)
+{
+    if (starts_with(link->options->install_name, "/usr/lib/system/"))
+        return;
+    AppleTarget sdk = link->target;
+    sdk.min_version = sdk.sdk_version;
+    bool is_refused = apple_target_is_at_least(&sdk, APPLE_VERSION(15, 4), APPLE_VERSION(18, 4));
+    diag_report(
+        link->worker,
+        diag_from_text(
+            link->arena, is_refused ? SEVERITY_ERROR : SEVERITY_WARNING, 0,
+            "the output depends on no dylib, and dyld expects at least libSystem\n>>> hint: add -lSystem"));
+}
+
 bool macho_settle_dylibs(MachoLink *link)
 {
     bool *has_strong_import = NEW_ARRAY(link->arena, bool, link->dylibs.count + 1);
@@ -213,6 +228,8 @@ bool macho_settle_dylibs(MachoLink *link)
                          : dylib->is_used || stays_unused(link, dylib) ? ++count
                                                                        : 0;
     }
+    if (!count)
+        report_lack_of_dylibs(link);
     return count <= MAX_LIBRARY_ORDINAL || link->options->flat_namespace ||
            diag_error(link->worker, 0, "too many dynamic libraries (a two-level namespace has room for %d)",
                       MAX_LIBRARY_ORDINAL);

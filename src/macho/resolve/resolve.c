@@ -90,15 +90,15 @@ static bool load_file(void *context, Worker *worker, uint32_t index)
 
 static bool loads_whole(const MachoLink *link, const MachoInput *input)
 {
-    return input->kind == MACHO_INPUT_OBJECT || (input->flags & DARWIN_FORCE_LOAD) ||
-           (link->options->all_load && !(input->flags & DARWIN_AUTOLINKED));
+    return input->kind == MACHO_INPUT_OBJECT || (input->flags & DARWIN_FORCE_LOAD) || link->options->all_load;
 }
 
 static uint64_t names_offered(const MachoLink *link, const MachoInput *input)
 {
-    return input->dylib                                                      ? input->dylib->exports.count
-           : input->kind == MACHO_INPUT_ARCHIVE && !loads_whole(link, input) ? macho_index_cursor(input).count
-                                                                             : 0;
+    if (input->dylib)
+        return link->options->kind == DARWIN_OBJECT ? 0 : input->dylib->exports.count;
+    return input->kind == MACHO_INPUT_ARCHIVE && !loads_whole(link, input) ? macho_index_cursor(input).count
+                                                                           : 0;
 }
 
 static uint32_t offer_archive(MachoLink *link, Worker *worker, const MachoInput *input)
@@ -168,8 +168,9 @@ static bool offer_input(void *context, Worker *worker, uint32_t index)
     if (input->file_count && !is_whole && !macho_has_index(input))
         diag_error(worker, DIAG_ORDER(input->first_number, 0),
                    "%s: the archive has no index\n>>> hint: run ranlib on it", input->file.path);
+    bool loads_objc = link->options->load_objc && !(input->flags & DARWIN_AUTOLINKED);
     for (uint32_t i = 0; i < input->file_count; i++)
-        if (is_whole || (link->options->load_objc && has_objc(link, worker, &input->files[i])))
+        if (is_whole || (loads_objc && has_objc(link, worker, &input->files[i])))
             want_file(link, worker, &input->files[i]);
     return true;
 }

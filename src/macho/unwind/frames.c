@@ -194,7 +194,9 @@ static bool read_fde(FrameReader *reader, Reader record, const Cie *cie, Atom *a
         return refuse(reader, "is cut short");
     Unwind *unwind = compact_record_at(owner, address);
     bool is_compact = unwind && (unwind->encoding & UNWIND_MODE_MASK);
-    if (!length || (is_compact && !options->no_compact_unwind && options->kind != DARWIN_OBJECT))
+    bool keeps_all =
+        options->no_compact_unwind || options->keep_dwarf_unwind || options->kind == DARWIN_OBJECT;
+    if (!length || (is_compact && !keeps_all))
         return true;
     uint32_t offset;
     Atom *function = unwind_atom_at(owner->file, address, &offset);

@@ -47,7 +47,7 @@ static bool is_placed_later(const MachoLink *link, const Atom *atom)
 static UnwindEntry make_entry(const MachoLink *link, Run *run, const Atom *atom, const Unwind *unwind)
 {
     UnwindEntry entry = {(uint32_t)(atom->address - link->image_base) + unwind->offset, unwind->encoding};
-    if (unwind->fde) {
+    if (unwind->fde && (unwind->encoding & UNWIND_MODE_MASK) == unwind_dwarf_mode(link->target.arch)) {
         uint64_t offset = unwind->fde->address - link->unwind->frames->address;
         entry.encoding |= offset <= UNWIND_FDE_MASK ? (uint32_t)offset : 0;
     }

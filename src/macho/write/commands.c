@@ -254,10 +254,24 @@ TextBuffer macho_make_header(const MachoLink *link, uint64_t *uuid_offset)
     return commands.out;
 }
 
+static void warn_of_failure_to_start(const MachoLink *link)
+{
+    const AppleTarget *target = &link->target;
+    if (target->arch != MACHO_X86_64 && link->image_base < 4 * GIB)
+        diag_warning(link->worker, 0,
+                     "the kernel starts no arm64 program whose -pagezero_size is below 4 GiB");
+    if (target->arch == MACHO_X86_64 && target->platform == APPLE_MACOS &&
+        target->min_version < APPLE_VERSION(10, 8))
+        diag_warning(link->worker, 0,
+                     "the program will need macOS 10.8 or later, as it starts through LC_MAIN");
+}
+
 uint64_t macho_header_room(MachoLink *link)
 {
     const DarwinOptions *options = link->options;
     link->image = NEW(link->arena, MachoImage);
+    if (options->kind == DARWIN_EXECUTABLE)
+        warn_of_failure_to_start(link);
     if (options->stack_size.value % link->page_size)
         diag_error(link->worker, 0, "-stack_size must be a multiple of the page size, 0x%x",
                    (unsigned)link->page_size);

@@ -6,6 +6,8 @@
 #include "macho/write/image.h"
 
 #define ATOMS_PER_RUN 2048
+// An opcode has four bits for a segment's index.
+#define MOST_OPCODE_SEGMENTS 16
 
 typedef struct {
     Atom *const *atoms;
@@ -54,7 +56,7 @@ static void collect_run(void *context, Worker *worker, uint32_t index)
     }
 }
 
-static const FixupImport *list_imports(const MachoLink *link)
+static FixupImport *list_imports(const MachoLink *link)
 {
     FixupImport *imports = NEW_ARRAY(link->arena, FixupImport, link->imports.count);
     for (uint32_t i = 0; i < link->imports.count; i++) {
@@ -63,6 +65,27 @@ static const FixupImport *list_imports(const MachoLink *link)
                                    symbol_flags(symbol) & SYM_WEAK_IMPORT, symbol_flags(symbol) & SYM_WEAK};
     }
     return imports;
+}
+
+// dyld looks up every import of the chains at launch, so one that only an option names must not be among
+// them. Returns how many are left.
+static uint32_t drop_unused_imports(const MachoLink *link, FixupImport *imports, Fixup *fixups,
+                                    uint32_t fixup_count)
+{
+    uint32_t *numbers = NEW_ARRAY(link->arena, uint32_t, link->imports.count), count = 0;
+    for (uint32_t i = 0; i < fixup_count; i++)
+        if (fixups[i].import != FIXUP_REBASE)
+            numbers[fixups[i].import] = 1;
+    for (uint32_t i = 0; i < link->imports.count; i++) {
+        if (numbers[i]) {
+            imports[count] = imports[i];
+            numbers[i] = count++;
+        }
+    }
+    for (uint32_t i = 0; count < link->imports.count && i < fixup_count; i++)
+        if (fixups[i].import != FIXUP_REBASE)
+            fixups[i].import = numbers[fixups[i].import];
+    return count;
 }
 
 static const FixupSegment *list_segments(const MachoLink *link)
@@ -92,6 +115,15 @@ FixupTable macho_collect_fixups(MachoLink *link)
     Fixup *fixups = NEW_ARRAY(link->arena, Fixup, count), *next = fixups;
     VEC_EACH (run, &collector.runs)
         next = mempcpy(next, run->fixups, run->fixup_count * sizeof(Fixup));
-    return (FixupTable){link->target, link->image_base,     list_segments(link), list_imports(link),
-                        fixups,       link->segments.count, link->imports.count, count};
+    if (!link->uses_chained_fixups && count && link->segments.count > MOST_OPCODE_SEGMENTS &&
+        fixups[count - 1].address >= link->segments.items[MOST_OPCODE_SEGMENTS].address)
+        diag_error(
+            link->worker, 0,
+            "dyld's opcodes reach pointers only in the first %d segments\n>>> hint: link with -fixup_chains",
+            MOST_OPCODE_SEGMENTS);
+    FixupImport *imports = list_imports(link);
+    uint32_t import_count =
+        link->uses_chained_fixups ? drop_unused_imports(link, imports, fixups, count) : link->imports.count;
+    return (FixupTable){link->target, link->image_base,     list_segments(link), imports,
+                        fixups,       link->segments.count, import_count,        count};
 }

@@ -141,8 +141,9 @@ static bool place_pieces(MachoLink *link)
     MachoSegment *segment = VEC_LAST(&link->segments);
     uint64_t end = segment->file_offset;
     for (unsigned i = 0; i < PIECE_COUNT; i++) {
-        image->offsets[i] = end;
-        end += image->pieces[i].size;
+        // dyld refuses an image in which any of them is misaligned, even the strings.
+        image->offsets[i] = align_up(end, MACHO_POINTER_SIZE);
+        end = image->offsets[i] + image->pieces[i].size;
     }
     if (end > UINT32_MAX - SIGNATURE_ALIGNMENT)
         return diag_error(link->worker, 0, "the output would be 4 GiB or more, which Mach-O cannot describe");

@@ -77,7 +77,7 @@ static const char *name_of_stab(const MachoFile *file, const Stab *stab)
     return stab->symbol ? file->symbols[stab->symbol - 1]->name : stab->name;
 }
 
-// `names` is by nlist.
+// `names` is by nlist, or null for the linker's own.
 static void name_stabs(Arena *arena, Part *part, const uint32_t *names)
 {
     const MachoFile *file = part->file;
@@ -85,7 +85,7 @@ static void name_stabs(Arena *arena, Part *part, const uint32_t *names)
     for (uint32_t i = 0; i < file->stabs.count; i++) {
         const Stab *stab = &file->stabs.items[i];
         const char *name = name_of_stab(file, stab);
-        if (stab->symbol && names[stab->symbol - 1])
+        if (names && stab->symbol && names[stab->symbol - 1])
             part->stab_names[i] = names[stab->symbol - 1];
         else if (name && *name)
             part->stab_names[i] = add_name(part, strlen(name)) + 1;
@@ -120,6 +120,10 @@ static void count_internal(SymbolTable *table)
         list_symbol(table, link->worker, part, *symbol);
     VEC_EACH (symbol, &link->passed_on)
         VEC_PUSH(link->arena, &table->exports->symbols, *symbol);
+    VEC_EACH (path, &link->options->ast_paths)
+        if (!link->options->strip_debug_map)
+            VEC_PUSH(link->arena, &link->internal->stabs, (Stab){*path, .type = N_AST});
+    name_stabs(link->arena, part, NULL);
 }
 
 // Returns the index after the last export's.
