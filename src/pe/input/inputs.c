@@ -122,6 +122,7 @@ PeInput *pe_add_input(PeLink *link, const MappedFile *file, InputState state)
         inputs->weight += content == PE_CONTENT_IMAGE ? 0 : file->bytes.size;
         return add_input(link, PE_ROLE_FILE, file, state);
     }
+    VEC_PUSH(link->arena, &inputs->other_paths, file->path);
     return NULL;
 }
 

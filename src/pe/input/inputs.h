@@ -32,6 +32,7 @@ typedef struct PeInputs {
     uint64_t weight; // about how many bytes the link will read
     DefFile def;     // all of them together
     VEC(MappedFile) resource_files;
+    TextList other_paths; // of the files that were read but are not in `list`
 } PeInputs;
 
 // In any case of letters.

@@ -40,10 +40,8 @@ bool pe_write_dependency_file(PeLink *link)
         if ((*input)->archive.is_thin)
             add_thin_members(link, *input, &set);
     }
-    // That list has no .def or .res file.
-    VEC_EACH (argument, &link->options->inputs)
-        if (argument->kind == INPUT_PATH)
-            add_path(&set, argument->name);
+    VEC_EACH (path, &link->inputs->other_paths)
+        add_path(&set, *path);
     VEC_EACH (path, &link->options->version_scripts)
         add_path(&set, *path);
     return write_dependency_rule(link->worker, link->options, &set.paths);

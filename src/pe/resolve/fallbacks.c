@@ -152,9 +152,10 @@ static void fix_stdcall_names(PeLink *link)
         if (!target)
             continue;
         const char *other = pe_symbol(link, target)->name;
-        // A DLL's export table does not tell how its functions are called.
-        if (link->options->pe.stdcall_fixup == CHOICE_DEFAULT &&
-            pe_strength(link, target) != PE_STRENGTH_IMPORT)
+        // A plain name in a DLL's export table does not tell how the function is called.
+        bool is_plain_import =
+            pe_strength(link, target) == PE_STRENGTH_IMPORT && !without_argument_size(link->arena, other);
+        if (link->options->pe.stdcall_fixup == CHOICE_DEFAULT && !is_plain_import)
             diag_warning(link->worker, 0,
                          "resolving %s by linking to %s\n>>> hint: --enable-stdcall-fixup "
                          "allows this in silence, and --disable-stdcall-fixup forbids it",

@@ -18,6 +18,8 @@ echo 'GROUP(-lpart)' >libindirect.a
 links_and_prints 7 object_script -L. '-Ldossier été' -lindirect
 
 veld_only
+link_c a.exe object_script -L. '-Ldossier été' -lindirect -Wl,--dependency-file=a.d
+for file in object_script libindirect.a value.o; do has "$file:\$" cat a.d; done
 echo 'INPUT(libpart.a circle)' >circle
 links_and_prints 7 object_script '-Ldossier été' circle
 refuses 'libpart.a, named in circle' cc object_script circle

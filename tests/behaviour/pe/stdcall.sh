@@ -32,3 +32,8 @@ says _none@0 --enable-stdcall-fixup
 prints 7 a.exe
 silently cc plain.o library.o -Wl,--enable-stdcall-fixup
 refuses none cc plain.o library.o -Wl,--disable-stdcall-fixup
+
+# An import library does tell the convention, so a caller with another is warned.
+link_c library.dll -shared library.o -Wl,--out-implib,library.a
+succeeds cc plain.o library.a -Wl,-u,_none@0
+says _none@0 --enable-stdcall-fixup
