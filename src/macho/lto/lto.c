@@ -129,6 +129,13 @@ static void hide_symbols(const MachoLink *link, const MachoFile *object)
     }
 }
 
+static void take_place(MachoFile *module, const MachoFile *object)
+{
+    *module = *object;
+    for (uint32_t i = 0; i < module->section_count; i++)
+        module->sections[i].file = module;
+}
+
 static bool replace_modules(MachoLink *link, const Compilation *compilation)
 {
     uint32_t count = compilation->objects.count;
@@ -157,7 +164,7 @@ static bool replace_modules(MachoLink *link, const Compilation *compilation)
     VEC_EACH (place, &link->files) {
         MachoFile *file = *place;
         if (file->is_bitcode && next < count)
-            *file = objects[next++];
+            take_place(file, &objects[next++]);
         file->is_loaded = !file->is_bitcode;
         if (file->is_loaded)
             link->files.items[kept++] = file;

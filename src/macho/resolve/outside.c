@@ -60,6 +60,12 @@ static bool define_boundary(MachoLink *link, MachoSymbol *symbol)
     if (boundary.is_of_section) {
         section = macho_add_section(link, boundary.segment_name, segment + length + 1, S_REGULAR, 0, 1);
         section->role = ROLE_IGNORED;
+        if (same_text(section->name, "__mod_init_func") &&
+            darwin_uses_init_offsets(link->options, &link->target))
+            diag_warning(
+                link->worker, 0,
+                "%s bounds an empty section, as initialisers are now in __TEXT,__init_offsets\n>>> hint: link with -no_fixup_chains",
+                symbol->name);
     } else {
         VEC_PUSH(link->arena, &link->named_segments, boundary.segment_name);
     }

@@ -25,6 +25,9 @@ END
             -cache_path_lto $kind-cache
         lacks _unused llvm-nm-22 exe
         [[ -e $kind-objects ]] || fail "the compiled objects were not kept"
+        macho_compile catcher.cc -flto=$kind -fno-builtin <<<'int main() { try { printf("%d\n", 1); } catch (int) { return 2; } }'
+        links_and_prints 1 catcher.o -lc++ -lto_library "$library"
+        has '_main: compact .*personality ___gxx_personality_v0 .*lsda' macho_show exe unwind
     done
     has llvmcache ls thin-cache
     macho_link libvalue.dylib -dylib value.o native.o -lto_library "$library" -exported_symbol _value

@@ -47,6 +47,14 @@ END
 links_and_prints 122hello one.o two.o hello.o
 ld64 -r -o joined.o one.o two.o
 links_and_prints 122hello joined.o hello.o
+macho_compile walker.s <<'END'
+.data
+.p2align 3
+.quad section$start$__DATA$__mod_init_func
+END
+silently ld64 hello.o one.o walker.o
+MACOS=13.0 succeeds ld64 hello.o one.o walker.o
+says __init_offsets
 
 for i in {1..16}; do printf '.section __S%d,__pointer\n.p2align 3\n.quad _puts\n' "$i"; done | macho_compile segments.s
 refuses -fixup_chains hello.o segments.o
