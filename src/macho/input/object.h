@@ -48,6 +48,12 @@ static inline bool is_label_name(const char *name)
     return name[0] == 'l' || name[0] == 'L' || !name[0];
 }
 
+// Whether symbols and relocations may name places in it. Unwind records are rewritten, and so have none.
+static inline bool section_has_places(const MachoSection *section)
+{
+    return section->atom_count && section->role != ROLE_UNWIND;
+}
+
 // Cuts the sections into atoms. `scratch` is the worker's.
 bool macho_split_object(const MachoLink *link, Worker *worker, MachoFile *file, Scratch *scratch);
 // Gives each atom that is not discarded its relocations. Needs file->symbols.

@@ -56,7 +56,7 @@ static bool refuse(Decoder *decoder, const char *problem)
 static bool aim_at_address(Decoder *decoder, MachoReloc *reloc, uint32_t number, uint64_t address)
 {
     const MachoFile *file = decoder->file;
-    if (!number || number > file->section_count || !file->sections[number - 1].atom_count)
+    if (!number || number > file->section_count || !section_has_places(&file->sections[number - 1]))
         return refuse(decoder, "refers to a section that is not linked");
     const MachoSection *section = &file->sections[number - 1];
     uint64_t offset = address - section->address;

@@ -69,7 +69,7 @@ static void add_common(Joiner *joiner, MachoSymbol *symbol, Nlist entry)
 static bool stays(const MachoSymbol *symbol)
 {
     return !symbol->atom ||
-           (atom_is_live(atom_final(symbol->atom)) && symbol->atom->section->role != ROLE_UNWIND &&
+           (atom_is_live(atom_final(symbol->atom)) &&
             (!symbol->atom->replacement || symbol->table_index || (symbol_flags(symbol) & SYM_GLOBAL)));
 }
 

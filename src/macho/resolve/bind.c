@@ -51,15 +51,14 @@ static uint32_t define(MachoFile *file, const Nlist *entry, MachoSymbol *symbol)
     symbol->atom = section_atom_at(section, entry->value - section->address);
     symbol->value -= section->address + symbol->atom->offset;
     return ((section->flags & SECTION_TYPE) == S_THREAD_LOCAL_VARIABLES ? SYM_THREAD_LOCAL : 0) |
-           (entry->description & N_ALT_ENTRY ? SYM_ALT_ENTRY : 0) |
-           (section->role == ROLE_UNWIND ? SYM_UNLISTED : 0);
+           (entry->description & N_ALT_ENTRY ? SYM_ALT_ENTRY : 0);
 }
 
 // What a name says about its atom.
 static void name_atom(const MachoLink *link, const MachoSymbol *symbol, const Nlist *entry)
 {
     Atom *atom = symbol->atom;
-    if (!atom || atom->section->role == ROLE_UNWIND)
+    if (!atom)
         return;
     uint32_t flags = symbol_flags(symbol);
     bool is_name = (flags & SYM_GLOBAL) || !(flags & SYM_UNLISTED);
@@ -78,7 +77,7 @@ static void name_atom(const MachoLink *link, const MachoSymbol *symbol, const Nl
 static bool is_linked(const MachoFile *file, const Nlist *entry)
 {
     return nlist_is(entry, N_ABS) ||
-           (nlist_is(entry, N_SECT) && file->sections[entry->section - 1].atom_count);
+           (nlist_is(entry, N_SECT) && section_has_places(&file->sections[entry->section - 1]));
 }
 
 static void bind_local(const MachoLink *link, MachoFile *file, const Nlist *entry, MachoSymbol *symbol)
@@ -155,7 +154,7 @@ static void discard_loser(const MachoFile *file, uint32_t index)
     const Nlist *entry = &file->nlists[index];
     const MachoSection *section = &file->sections[entry->section - 1];
     const MachoSymbol *winner = file->symbols[index];
-    if (!file->splits_at_symbols || !section->atom_count || section->role == ROLE_UNWIND || !winner->atom)
+    if (!file->splits_at_symbols || !section_has_places(section) || !winner->atom)
         return;
     Atom *atom = section_atom_at(section, entry->value - section->address);
     if ((atom_flags(atom) & ATOM_NAMED) || section->address + atom->offset != entry->value)

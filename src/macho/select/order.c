@@ -34,8 +34,7 @@ static void match_file(void *context, Worker *worker, uint32_t index)
     const MachoFile *file = orderer->link->files.items[index];
     for (uint32_t i = 0; i < file->symbol_count; i++) {
         const MachoSymbol *symbol = file->symbols[i];
-        if (!symbol || symbol->file != file || !symbol->atom || !atom_is_live(atom_final(symbol->atom)) ||
-            symbol->atom->section->role == ROLE_UNWIND)
+        if (!symbol || symbol->file != file || !symbol->atom || !atom_is_live(atom_final(symbol->atom)))
             continue;
         const Line *line = name_map_get(&orderer->lines, symbol->name, symbol->name_size);
         while (line && !names_file(line, file))

@@ -39,6 +39,12 @@ refuses misaligned.o hello.o misaligned.o
 macho_compile direct.s <<<$'.p2align 2\nadrp x0, _optind@PAGE'
 refuses _optind hello.o direct.o
 
+# Unwind records are rewritten, so a place among them means nothing.
+for scope in '' '.globl _frames'; do
+    macho_compile frames.s <<<"$scope"$'\n.section __TEXT,__eh_frame\n_frames: .long 0\n.data\n.p2align 3\n.quad _frames'
+    refuses frames.o hello.o frames.o
+done
+
 # A failed link leaves the old output alone or removes it.
 cp program before
 fails ld64 -o program main.o
