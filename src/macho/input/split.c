@@ -165,7 +165,13 @@ bool macho_split_object(const MachoLink *link, Worker *worker, MachoFile *file, 
         uint32_t section = (uint32_t)starts[i];
         file->sections[section].atoms[later_atoms[section]--].offset = (uint32_t)(starts[i] >> 32);
     }
-    for (uint32_t i = 0; i < file->section_count; i++)
-        complete_atoms(link, &file->sections[i]);
+    for (MachoSection *section = file->sections; section && section < file->sections + file->section_count;
+         section++) {
+        complete_atoms(link, section);
+        // UTF-16 text is cut at its labels, as it may hold NULs, and then merges like any string.
+        if (section->role == ROLE_PLAIN && section_is(section, "__TEXT", "__ustring") &&
+            file->splits_at_symbols && section->data && !section->header->reloc_count)
+            section->role = ROLE_LITERALS;
+    }
     return true;
 }

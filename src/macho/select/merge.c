@@ -32,7 +32,6 @@ typedef struct {
     } __attribute__((packed)) pointers[MOST_RECORD_POINTERS];
 } RecordKey;
 
-// The text of a CFString may be UTF-16, which is in no section of literals; such records stay apart.
 static const RecordKey *describe_record(Arena *arena, const Atom *atom)
 {
     RecordKey *key = NEW(arena, RecordKey);

@@ -38,3 +38,14 @@ END
     links_and_prints '1 text 1 78 78 79 0' main.o other.o --icf=all -no_deduplicate
 }
 on_each_cpu check
+
+# A constant NSString is one object throughout the image, even if its text is UTF-16.
+check_wide_strings() {
+    macho_compile first.m <<<'void *first(int other) { return other ? @"thé" : @"café"; }'
+    macho_compile second.m <<<'void *first(int); int main(void) { printf("%d%d", first(0) == @"café", first(1) == @"café"); }'
+    macho_compile class.c <<<'long __CFConstantStringClassReference[4];'
+    REFERENCES=ld64 links_and_prints 10 first.o second.o class.o
+    ld64 -r -o joined.o first.o class.o
+    REFERENCES=ld64 links_and_prints 10 joined.o second.o -dead_strip
+}
+on_each_cpu check_wide_strings
