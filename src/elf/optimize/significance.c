@@ -57,6 +57,45 @@ static bool has_distinct_calls(const Target *target)
            target->machine == EM_RISCV;
 }
 
+// Where the next instruction from `offset` on that computes an address from the program counter has its
+// field, or else the section's size. x86 cannot be decoded so cheaply, so there it is any that might.
+static uint64_t next_relative_address(const Target *target, Bytes code, uint64_t offset)
+{
+    enum { LEA = 0x8d, LEA_SIZE = 6, OPERAND_MASK = 0xc7, FROM_RIP = 5, AUIPC = 0x17 };
+    if (target->machine == EM_X86_64) {
+        for (const uint8_t *lea; offset + LEA_SIZE <= code.size &&
+                                 (lea = memchr(code.data + offset, LEA, code.size - offset - 5));) {
+            offset = (uint64_t)(lea - code.data) + 1;
+            uint64_t address = offset + 5 + (uint64_t)sign_extend(load_le32(lea + 2), 32);
+            if ((lea[1] & OPERAND_MASK) == FROM_RIP && address < code.size)
+                return offset + 1;
+        }
+    } else if (target->machine == EM_AARCH64) {
+        for (; offset + 4 <= code.size; offset += 4)
+            if ((load_le32(code.data + offset) & 0x9f000000) == 0x10000000) // adr
+                return offset;
+    } else if (target->machine == EM_RISCV) {
+        for (; offset + 4 <= code.size; offset += (code.data[offset] & 3) == 3 ? 4 : 2)
+            if ((code.data[offset] & 0x7f) == AUIPC)
+                return offset;
+    }
+    return code.size;
+}
+
+// Clang names even a global function by a temporary label, which leaves no relocation within its section.
+static bool takes_own_address(const Target *target, const InputSection *section, const ElfReloc *relocs)
+{
+    Bytes code = {section->data, section->size};
+    uint32_t next = 0;
+    for (uint64_t field = 0; (field = next_relative_address(target, code, field)) < code.size; field += 4) {
+        while (next < section->reloc_count && relocs[next].offset < field)
+            next++;
+        if (next == section->reloc_count || relocs[next].offset != field)
+            return true;
+    }
+    return false;
+}
+
 static void mark_taken_addresses(const Search *search, Worker *worker, const InputFile *file)
 {
     const Link *link = search->link;
@@ -69,6 +108,8 @@ static void mark_taken_addresses(const Search *search, Worker *worker, const Inp
         for (uint32_t j = 0; j < section->reloc_count; j++)
             if (!may_call || reloc_spec(link->target->relocs, relocs[j].type)->term != TERM_CALL)
                 mark_symbol(search, file, relocs[j].symbol);
+        if (may_call && takes_own_address(link->target, section, relocs))
+            mark_section(search, section);
     }
     // Code can take the address of a local symbol in its own section with no relocation.
     for (uint32_t i = 1; i < file->first_global; i++)
