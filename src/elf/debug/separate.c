@@ -2,6 +2,7 @@
 // written from the real link, whose section numbers the input sections hold.
 #include "elf/debug/separate.h"
 
+#include "elf/input/inputs.h"
 #include "elf/report/budget.h"
 #include "elf/write/image.h"
 #include "elf/write/write.h"
@@ -93,13 +94,47 @@ static Link *plan_debug_file(const Link *link)
     return debug;
 }
 
+static bool is_same_file(const char *path, const char *other)
+{
+    struct stat first, second;
+    return stat(path, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+// The output may not exist yet.
+static bool names_same_place(Arena *arena, const char *path, const char *other)
+{
+    return same_text(path_base_name(path), path_base_name(other)) &&
+           is_same_file(path_directory(arena, path), path_directory(arena, other));
+}
+
+static bool check_debug_path(Link *link, const char *path)
+{
+    if (names_same_place(link->arena, path, link->options->output))
+        return diag_error(link->worker, 0, "--separate-debug-file names the output itself: %s", path);
+    VEC_EACH (input, &link->inputs->opened)
+        if (!(*input)->error && names_same_place(link->arena, path, (*input)->file.path))
+            return diag_error(link->worker, 0, "--separate-debug-file names an input: %s", path);
+    return true;
+}
+
+// Builds probe for options with -o /dev/null, beside which nothing can be written.
+static const char *debug_path(const Link *link)
+{
+    const Options *options = link->options;
+    struct stat status;
+    if (options->debug_file)
+        return options->debug_file;
+    bool is_device = stat(options->output, &status) == 0 && S_ISCHR(status.st_mode);
+    return is_device ? "/dev/null" : arena_format(link->arena, "%s.dbg", options->output);
+}
+
 bool write_with_separate_debug_file(Link *link)
 {
     const Options *options = link->options;
-    const char *path =
-        options->debug_file ? options->debug_file : arena_format(link->arena, "%s.dbg", options->output);
-    if (same_text(path, options->output))
-        return diag_error(link->worker, 0, "--separate-debug-file names the output itself: %s", path);
+    const char *path = debug_path(link);
+    if (options->debug_file && !check_debug_path(link, path))
+        return false;
     Link *program = plan_program(link), *debug = plan_debug_file(link);
     uint8_t *checksum = add_debug_link(program, path);
     PartList program_parts = {0}, debug_parts = {0};

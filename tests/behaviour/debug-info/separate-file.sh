@@ -34,5 +34,12 @@ link_c whole hello.o -Wl,--separate-debug-file,--no-separate-debug-file
 absent whole.dbg
 fails cc hello.o -o same -Wl,--separate-debug-file=same
 says 'names the output itself'
+fails cc hello.o -o same "-Wl,--separate-debug-file=$PWD/./same"
+says 'names the output itself'
+fails cc hello.o -o same -Wl,--separate-debug-file=./hello.o
+says 'names an input'
+ln -s /dev/null sink
+succeeds cc hello.o -o sink -Wl,--separate-debug-file
+absent sink.dbg
 fails cc hello.o -o lost -Wl,--separate-debug-file=no/such/folder
 absent lost
