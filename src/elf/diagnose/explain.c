@@ -2,6 +2,7 @@
 
 #include "elf/diagnose/object_dwarf.h"
 #include "elf/diagnose/pic.h"
+#include "elf/lto/lto.h"
 
 Spot spot_in_section(const Link *link, const InputSection *section, uint64_t offset)
 {
@@ -42,8 +43,23 @@ static const DwarfData *read_dwarf(void *context, uint32_t id)
     return read_object_dwarf(link, link->files[id]);
 }
 
+// The compiler may drop a definition before its own code brings in the member that needs it.
+static void hint_at_dropped_definitions(Link *link, DiagnosticList *all)
+{
+    for (Diagnostic *error = all->items; link->used_lto && error < all->items + all->count; error++) {
+        const InputFile *file = has_code(error, CODE_UNDEFINED_SYMBOL) && error->subject
+                                    ? lto_ir_that_defined(link, error->subject)
+                                    : NULL;
+        if (file)
+            add_hint(link->arena, error,
+                     "%s defines it, but LTO saw no use of it and dropped it; keep it with -u %s",
+                     file_display_name(link->arena, file), error->subject);
+    }
+}
+
 static void prepare(void *link, DiagnosticList *all)
 {
+    hint_at_dropped_definitions(link, all);
     fold_pic_diagnostics(link, all);
 }
 

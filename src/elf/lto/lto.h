@@ -49,5 +49,7 @@ void lto_insert_objects(Link *link);
 void lto_prepare_resolver(Link *link);
 // Whether the file's IR has been compiled. Any thread.
 bool lto_consumed(const Link *link, FileId id);
+// The IR file that defined the name in the first pass, or null.
+const InputFile *lto_ir_that_defined(const Link *link, const char *name);
 // Makes a round of the archive members that the first pass extracted.
 void lto_queue_members(Link *link);

@@ -206,6 +206,14 @@ void lto_prepare_resolver(Link *link)
         expose_wrapped_calls(link, lto->first_generated + i);
 }
 
+const InputFile *lto_ir_that_defined(const Link *link, const char *name)
+{
+    Link *first_pass = link->lto->first_pass;
+    SymbolId id = symbol_find(first_pass, name);
+    const InputFile *file;
+    return id && symbol_definition(first_pass, id, &file) && file->ir == IR_STAND_IN ? file : NULL;
+}
+
 // gcc does not list what top-level asm defines, so a member may have been extracted for a name that the
 // generated code turns out to have.
 static bool is_supplanted(Link *link, const InputFile *member)

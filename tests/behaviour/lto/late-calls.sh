@@ -24,5 +24,13 @@ extern "C" __int128 __divti3(__int128 a, __int128 b) { return (long)a / (long)b 
     ir_archive rcs libruntime.a divide.o
     fails driver -o exe main.o libruntime.a
     says 'libruntime.a(divide.o)' 'needed only by the code that LTO generated'
+
+    ir hook.c <<<'int hook(void) { return 9; }'
+    compile divide.c -fPIC <<<'int hook(void); __int128 __divti3(__int128 a, __int128 b) { return hook(); }'
+    ir_archive rcs libruntime.a divide.o copy.o
+    fails driver -o exe main.o hook.o libruntime.a
+    says 'undefined symbol: hook' 'hook.o defines it, but LTO' '-u hook'
+    link_ir exe main.o hook.o libruntime.a -u hook
+    prints '9 7' ./exe
 }
 with_each_compiler check
