@@ -44,7 +44,7 @@ static Diagnostic against_symbol(const Link *link, Arena *arena, const RelocRun 
                                  const char *code, const char *cause)
 {
     return about_reloc(link, arena, run, reloc, code,
-                       arena_format(arena, "relocation %s against `%s` %s",
+                       arena_format(arena, "relocation %s against '%s' %s",
                                     reloc_spec(link->target->relocs, reloc->type)->name,
                                     name_of_symbol(link, arena, run, reloc->symbol), cause));
 }
@@ -120,28 +120,38 @@ static bool repeats_last_error(const Worker *worker, const RelocRun *run, const 
            last->details.items[0].place.offset <= reloc->offset;
 }
 
+// This error, and the warning below, keep the phrases and quotes that scripts for other linkers look for.
 void report_needs_pic(const Link *link, Worker *worker, const RelocRun *run, const ElfReloc *reloc)
 {
     if (repeats_last_error(worker, run, reloc))
         return;
+    Arena *arena = &worker->arena;
     OutputKind kind = link->options->kind;
-    const char *cause = arena_format(&worker->arena, "can not be used when making %s; recompile with -fPIC",
-                                     kind == OUTPUT_SHARED ? "a shared object"
-                                     : kind == OUTPUT_PIE  ? "a PIE"
-                                                           : "this executable");
-    diag_report(worker, against_symbol(link, &worker->arena, run, reloc, CODE_NEEDS_PIC, cause));
+    const char *text = arena_format(
+        arena, "relocation %s against `%s` can not be used when making %s; recompile with -fPIC",
+        reloc_spec(link->target->relocs, reloc->type)->name, name_of_symbol(link, arena, run, reloc->symbol),
+        kind == OUTPUT_SHARED ? "a shared object"
+        : kind == OUTPUT_PIE  ? "a PIE"
+                              : "this executable");
+    diag_report(worker, about_reloc(link, arena, run, reloc, CODE_NEEDS_PIC, text));
 }
 
 void report_text_relocation(const Link *link, Worker *worker, const RelocRun *run, const ElfReloc *reloc,
                             Severity severity)
 {
     Arena *arena = &worker->arena;
-    Diagnostic diagnostic = about_reloc(
-        link, arena, run, reloc, CODE_TEXT_RELOCATION,
-        arena_format(arena, "%s relocation against symbol `%s' in read-only section%s; recompile with -fPIC",
-                     reloc_spec(link->target->relocs, reloc->type)->name,
-                     name_of_symbol(link, arena, run, reloc->symbol),
-                     severity == SEVERITY_ERROR ? "" : ", creating a DT_TEXTREL in an output file"));
+    if (severity == SEVERITY_ERROR) {
+        diag_report(worker,
+                    against_symbol(link, arena, run, reloc, CODE_TEXT_RELOCATION,
+                                   "would write to a read-only section at run time; recompile with -fPIC"));
+        return;
+    }
+    const char *text = arena_format(
+        arena,
+        "%s relocation against symbol `%s' in read-only section, creating a DT_TEXTREL in an "
+        "output file; recompile with -fPIC",
+        reloc_spec(link->target->relocs, reloc->type)->name, name_of_symbol(link, arena, run, reloc->symbol));
+    Diagnostic diagnostic = about_reloc(link, arena, run, reloc, CODE_TEXT_RELOCATION, text);
     diagnostic.severity = severity;
     diag_report(worker, diagnostic);
 }
