@@ -94,7 +94,7 @@ configure_openssl() { ./Configure shared no-makedepend; }
 build_openssl() { make -j "$JOBS" build_sw; }
 full_tests_of_openssl() { printf '%s\n' test/recipes/*.t | sed -E 's/^[^-]*-(.*)\.t$/\1/'; }
 quick_tests_of_openssl() { full_tests_of_openssl | every 5; }
-test_openssl() { for test; do record "$test" '^Result: NOTESTS' make run_tests TESTS="$test"; done; }
+test_openssl() { for test; do record "$test" "^[0-9]+-$test.t \.+ skipped" make run_tests TESTS="$test"; done; }
 
 copy_gdb_tree() {
     cp -a "$1/gdb" source
