@@ -12,14 +12,16 @@
 
 #ifdef VELD_ADDRESS_SANITIZER
 #define RED_ZONE 16
+// The sanitizer clears its shadow of a whole region, which would be most of a small link's time.
+#define FIRST_REGION MIB
 #else
 #define RED_ZONE 0
+#define FIRST_REGION (32 * MIB)
 #endif
 
 // One fault on a huge page costs as much as about thirty small ones, and even a hello-world link
 // touches more than that, so every region asks for them.
 #define HUGE_PAGE (2 * MIB)
-#define FIRST_REGION (32 * MIB)
 #define LARGEST_ALLOCATION ((size_t)1 << 46)
 #define CACHE_LINE 64
 
