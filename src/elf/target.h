@@ -26,6 +26,7 @@ typedef struct {
     // With a bias, it is that far into the output section that holds .got.
     bool counts_from_got;
     uint16_t bias;
+    uint16_t alignment;    // with a bias: what compilers take the address to be a multiple of
     const char *symbol;    // its name, if that is another
     bool ifuncs_are_eager; // the loader takes no IRELATIVE among the PLT's relocations
     bool has_wide_entries; // of 8 bytes, whatever the size of a pointer
@@ -118,6 +119,12 @@ static inline const char *got_symbol_name(const Target *target)
 static inline unsigned got_entry_size(const Target *target)
 {
     return target->got.has_wide_entries ? 8 : elf_word_size(target->form);
+}
+
+// For a target with a bias, given the address of the output section that holds .got.
+static inline uint64_t biased_got_address(const Target *target, uint64_t start)
+{
+    return align_down(start, target->got.alignment) + target->got.bias;
 }
 
 static inline bool separates_code(const Options *options, const Target *target)

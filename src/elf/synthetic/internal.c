@@ -74,6 +74,8 @@ static ElfSection make_header(Link *link, SyntheticKind kind, TextBuffer *names)
                          .entry_size = size_for_class(link, shapes[kind].entry_size)};
     if (kind == SYNTHETIC_GOT || kind == SYNTHETIC_GOT_PLT)
         header.alignment = header.entry_size = got_entry_size(link->target);
+    if (kind == SYNTHETIC_GOT && link->target->got.bias)
+        header.alignment = link->target->got.alignment;
     if (header.type == SHT_GNU_HASH && !link->form.is_64)
         header.entry_size = 4; // with 64-bit Bloom words, its entries have no one size
     if (header.type == SHT_RELA) {
@@ -287,7 +289,8 @@ void place_standard_symbols(Link *link)
             if (!link->target->got.counts_from_got)
                 place_at_synthetic(link, symbol, SYNTHETIC_GOT_PLT);
             if (link->target->got.bias)
-                symbol->address = link->outputs.items[symbol->output]->address + link->target->got.bias;
+                symbol->address =
+                    biased_got_address(link->target, link->outputs.items[symbol->output]->address);
         } else if (same_text(name, "_DYNAMIC")) {
             place_at_synthetic(link, symbol, SYNTHETIC_DYNAMIC);
         } else if (same_text(name, "__GNU_EH_FRAME_HDR")) {

@@ -216,10 +216,10 @@ void place_slot_tables(Link *link)
     table->got_base = synthetic_is_live(link, SYNTHETIC_GOT_PLT) ? synthetic_address(link, SYNTHETIC_GOT_PLT)
                       : synthetic_is_live(link, SYNTHETIC_GOT)   ? table->got_address
                                                                  : link->image_base;
-    uint64_t bias = link->target->got.bias;
-    table->got_pointer =
-        bias ? link->outputs.items[synthetic_output_index(link, SYNTHETIC_GOT)]->address + bias
-             : table->got_address;
+    table->got_pointer = table->got_address;
+    if (link->target->got.bias)
+        table->got_pointer = biased_got_address(
+            link->target, link->outputs.items[synthetic_output_index(link, SYNTHETIC_GOT)]->address);
     table->thread_pointer = link->target->thread_pointer(link);
 }
 

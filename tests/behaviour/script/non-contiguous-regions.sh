@@ -8,7 +8,7 @@ cat >script <<'EOF'
 MEMORY { rom : ORIGIN = 0x10000, LENGTH = 4K  low : ORIGIN = 0x20000, LENGTH = 0x80
          middle : ORIGIN = 0x30000, LENGTH = 0x80  high : ORIGIN = 0x40000, LENGTH = 0xc0 }
 SECTIONS {
-  .text : { *(.text*) *(.eh_frame*) *(.ARM.ex*) *(.note*) } >rom
+  .text : { *(.text*) *(.eh_frame*) *(.ARM.ex*) *(.note*) *(.got) } >rom
   .low : { *(.data.*) } >low
   .middle : { *(.data.*) } >middle
   .high : { *(.data.*) high_end = .; } >high

@@ -142,15 +142,14 @@ static uint64_t thread_pointer(const Link *link)
     return link->tls_address + 0x7000;
 }
 
-// One tag has both the kind of floating point and that of long double. Libraries hold code for several
-// of the latter, so that may differ.
-enum { TAG_FLOAT_ABI = 4, FLOAT_KIND = 3 };
+// One tag has both the kind of floating point and that of long double.
+enum { TAG_FLOAT_ABI = 4, FLOAT_KIND = 3, LONG_DOUBLE_KIND = 12 };
 
 static void merge_float_abi(Link *link, const InputFile *file, const Attributes *own, Attributes *merged)
 {
+    (void)merged;
     merge_agreed_bits(link, file, own, TAG_FLOAT_ABI, FLOAT_KIND, "the floating-point ABI");
-    if (merged->numbers[TAG_FLOAT_ABI] <= FLOAT_KIND)
-        merged->numbers[TAG_FLOAT_ABI] |= own->numbers[TAG_FLOAT_ABI] & ~(uint64_t)FLOAT_KIND;
+    merge_agreed_bits(link, file, own, TAG_FLOAT_ABI, LONG_DOUBLE_KIND, "the format of long double");
 }
 
 static const AttributeRule attribute_rules[ATTRIBUTE_TAGS] = {[TAG_FLOAT_ABI] = {MERGE_BY_HOOK}};
@@ -170,11 +169,13 @@ static const FlagRules flag_rules = {0, {{EF_PPC64_ABI, true, "the version of th
     .copy = R_PPC64_COPY, .got_entry = R_PPC64_GLOB_DAT, .plt_entry = R_PPC64_JMP_SLOT,                      \
     .tls_module = R_PPC64_DTPMOD64, .tls_module_offset = R_PPC64_DTPREL64,                                   \
     .tls_thread_offset = R_PPC64_TPREL64
+// GCC lets the parts of an aligned object share one high half, and so counts on an aligned TOC pointer.
 #define GOT_SHAPE(reserved)                                                                                  \
     {.header_words = 1,                                                                                      \
      .plt_header_words = (reserved),                                                                         \
      .counts_from_got = true,                                                                                \
      .bias = 0x8000,                                                                                         \
+     .alignment = 256,                                                                                       \
      .symbol = ".TOC.",                                                                                      \
      .ifuncs_are_eager = true}
 #define TOC_MEMBERS "*(.got) *(.toc)"
