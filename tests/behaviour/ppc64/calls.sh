@@ -21,3 +21,18 @@ bare_compile bare.s <<<'bl elsewhere; blr'
 fails ld -shared -o library.so bare.o
 says elsewhere
 veld_says 'lacks the no-op'
+
+# Another module may stand in for what another file defines.
+bare_compile elsewhere.c -fPIC <<<'void elsewhere(void) {}'
+fails ld -shared -o library.so bare.o elsewhere.o
+says elsewhere
+
+# A tail call within a file has no no-op. Its stub must leave the TOC pointer that the first caller saved.
+veld_only
+bare_compile tail.c -fPIE -O2 <<'END'
+__attribute__((noinline)) int inner(volatile int *number) { return *number; }
+int outer(volatile int *number) { return inner(number + 1); }
+END
+link_direct library.so -shared tail.o
+stub=$(disassemble -j .text library.so | awk '$2 == "b" && !found++ { print $3 }')
+has '^ *[0-9a-f]+:\s+addis' disassemble library.so --start-address="$stub" --stop-address=$((stub + 4))

@@ -32,6 +32,11 @@ static unsigned entry_kind(const Link *link, const InputFile *file, uint32_t ind
     return (definition ? definition->other : record ? record->other : 0U) >> STO_PPC64_LOCAL_BIT;
 }
 
+static bool is_call(const Link *link, RelocSite site)
+{
+    return load_instruction(link, site.run->input + site.offset) & IS_CALL;
+}
+
 static Route find_route(const Link *link, RelocSite site, Referent referent)
 {
     const InputFile *file = site.run->file;
@@ -58,6 +63,9 @@ static Route find_route(const Link *link, RelocSite site, Referent referent)
                       : !has_toc && entry > ENTRY_CHANGES_TOC ? THUNK_FAR
                                                               : THUNK_NONE;
     }
+    // A stub starts by saving r2. After a tail call that would be over what the caller's caller has saved.
+    if (route.loses_toc && (referent.flags & NEEDS_PLT) && !is_call(link, site))
+        route.destination += 4;
     // The routines that save registers take arguments in those that a thunk uses.
     const InputSection *routines = link_synthetic(link, SYNTHETIC_ROUTINES);
     if (!route.thunk && !fits_signed(route.destination - (site.run->address + site.offset), BRANCH_BITS) &&
@@ -79,17 +87,18 @@ static bool find_need(const Link *link, RelocSite site, Referent referent, Thunk
     return route.thunk != THUNK_NONE;
 }
 
-// A compiler leaves a no-op after every call that may change r2. It leaves none after a function's call to
-// itself, and the start-up code never comes back.
+// A compiler leaves a no-op after every call that may change r2. It may leave none after a call within its
+// own file, and the start-up code never comes back.
 static void restore_toc(const Link *link, Worker *worker, RelocSite site, Referent referent)
 {
     bool big_endian = link->form.big_endian;
     uint32_t restore = PPC(PPC_LD, 2, 1, toc_save_offset(link));
     uint64_t next =
         site_has_room(site, 0, 8) ? load_uint(site.run->input + site.offset + 4, 4, big_endian) : 0;
-    bool is_call = load_uint(site.run->input + site.offset, 4, big_endian) & IS_CALL;
-    bool is_own = (referent.flags & NEEDS_PLT) && (referent.flags & IS_DEFINED);
-    if (is_call && (next == PPC_NOP || next == restore))
+    bool is_own = (referent.flags & NEEDS_PLT) && (referent.flags & IS_DEFINED) &&
+                  (!(referent.flags & IS_PREEMPTIBLE) ||
+                   site.run->file->symbols[site.reloc->symbol].section != SHN_UNDEF);
+    if (is_call(link, site) && (next == PPC_NOP || next == restore))
         EMIT(link, site.run->output + site.offset + 4, restore);
     else if (!is_own &&
              !starts_with(file_symbol_name(site.run->file, site.reloc->symbol), "__libc_start_main"))
