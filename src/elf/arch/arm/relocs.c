@@ -53,7 +53,14 @@ static const InstructionField fields[FIELD_KINDS] = {
     [FIELD_THUMB_OPERAND_12] = {{{0, 8, 16}, {8, 3, 28}, {11, 1, 10}}},
 };
 
-enum { SPECIAL_BRANCH = 1, SPECIAL_SHORT_BRANCH, SPECIAL_NO_THUMB_BIT, SPECIAL_BX, SPECIAL_DESCRIPTOR };
+enum {
+    SPECIAL_BRANCH = 1,
+    SPECIAL_SHORT_BRANCH,
+    SPECIAL_THUMB_BIT,
+    SPECIAL_NO_THUMB_BIT,
+    SPECIAL_BX,
+    SPECIAL_DESCRIPTOR
+};
 
 #define ALU_ADD 0x00800000U
 #define ALU_SUB 0x00400000U
@@ -62,22 +69,25 @@ enum { SPECIAL_BRANCH = 1, SPECIAL_SHORT_BRANCH, SPECIAL_NO_THUMB_BIT, SPECIAL_B
 #define ROW(number, name, term, base, size, check, ...)                                                      \
     [number] = {"R_ARM_" #name, TERM_##term, BASE_##base, size, CHECK_##check, __VA_ARGS__}
 #define WORD(number, name, term, base) ROW(number, name, term, base, 4, NONE, 0)
+#define ADDRESS(number, name, base) ROW(number, name, SYMBOL, base, 4, NONE, .special = SPECIAL_THUMB_BIT)
 #define BRANCH(number, name, field, bits)                                                                    \
     ROW(number, name, CALL, PLACE, 4, SIGNED, FIELD_##field, bits, 0, SPECIAL_BRANCH)
 #define SHORT_BRANCH(number, name, check, field, bits)                                                       \
     ROW(number, name, CALL, PLACE, 2, check, FIELD_##field, bits, 0, SPECIAL_SHORT_BRANCH)
 #define MOVE(number, name, base, field, shift)                                                               \
-    ROW(number, name, SYMBOL, base, 4, NONE, FIELD_##field, 0, shift)
-#define ALU(number, name, check, group) ROW(number, name, SYMBOL, PLACE, 4, check, FIELD_ALU_GROUP, 9, group)
+    ROW(number, name, SYMBOL, base, 4, NONE, FIELD_##field, 0, shift, SPECIAL_THUMB_BIT)
+#define ALU(number, name, check, group)                                                                      \
+    ROW(number, name, SYMBOL, PLACE, 4, check, FIELD_ALU_GROUP, 9, group, SPECIAL_THUMB_BIT)
 #define LOAD(number, name, field, bits, group)                                                               \
     ROW(number, name, SYMBOL, PLACE, 4, SIGNED, FIELD_##field, bits, group, SPECIAL_NO_THUMB_BIT)
-#define BYTE(number, name, shift) ROW(number, name, SYMBOL, NONE, 2, NONE, FIELD_THUMB_BYTE, 0, shift)
+#define BYTE(number, name, shift)                                                                            \
+    ROW(number, name, SYMBOL, NONE, 2, NONE, FIELD_THUMB_BYTE, 0, shift, SPECIAL_THUMB_BIT)
 
 static const RelocSpec specs[] = {
     ROW(0, NONE, NONE, NONE, 0, NONE, 0),
     BRANCH(1, PC24, BRANCH, 26),
-    WORD(2, ABS32, SYMBOL, NONE),
-    WORD(3, REL32, SYMBOL, PLACE),
+    ADDRESS(2, ABS32, NONE),
+    ADDRESS(3, REL32, PLACE),
     LOAD(4, LDR_PC_G0, LDR_GROUP, 13, 0),
     ROW(5, ABS16, SYMBOL, NONE, 2, EITHER, 0),
     ROW(6, ABS12, SYMBOL, NONE, 4, SIGNED, FIELD_OFFSET_12, 13),
@@ -85,7 +95,7 @@ static const RelocSpec specs[] = {
     ROW(8, ABS8, SYMBOL, NONE, 1, EITHER, 0),
     BRANCH(10, THM_CALL, THUMB_BRANCH, 25),
     ROW(11, THM_PC8, SYMBOL, WORD, 2, UNSIGNED, FIELD_THUMB_WORDS_8, 10, 0, SPECIAL_NO_THUMB_BIT),
-    WORD(24, GOTOFF32, SYMBOL, GOT),
+    ADDRESS(24, GOTOFF32, GOT),
     WORD(25, BASE_PREL, GOT, PLACE),
     WORD(26, GOT_BREL, GOT_ENTRY, GOT),
     BRANCH(27, PLT32, BRANCH, 26),
@@ -107,7 +117,7 @@ static const RelocSpec specs[] = {
     MOVE(50, THM_MOVT_PREL, PLACE, THUMB_MOVE, 16),
     BRANCH(51, THM_JUMP19, THUMB_JUMP_19, 21),
     SHORT_BRANCH(52, THM_JUMP6, UNSIGNED, THUMB_JUMP_6, 7),
-    ROW(53, THM_ALU_PREL_11_0, SYMBOL, WORD, 4, SIGNED, FIELD_THUMB_ADR, 13),
+    ROW(53, THM_ALU_PREL_11_0, SYMBOL, WORD, 4, SIGNED, FIELD_THUMB_ADR, 13, 0, SPECIAL_THUMB_BIT),
     ROW(54, THM_PC12, SYMBOL, WORD, 4, SIGNED, FIELD_THUMB_OFFSET_12, 13, 0, SPECIAL_NO_THUMB_BIT),
     ROW(56, REL32_NOI, SYMBOL, PLACE, 4, NONE, .special = SPECIAL_NO_THUMB_BIT),
     ALU(57, ALU_PC_G0_NC, NONE, 0),
@@ -331,9 +341,23 @@ static void apply_short_branch(const ApplyStep *step, const RelocSpec *spec)
                               (destination & ~(uint64_t)1) - (site.run->address + site.offset));
 }
 
+// The ABI has (S + A) | T, so a Thumb function plus 1 is still that function.
+static bool apply_odd_addend(const ApplyStep *step, const RelocSpec *spec)
+{
+    RelocSite site = step->site;
+    Referent referent = step->referent;
+    if (!is_typed_function(site.run->file, site.reloc->symbol, referent) || !(referent.address & 1) ||
+        address_action(step->link, spec, referent.flags, site.run->section) == ACTION_SYMBOLIC)
+        return false;
+    store_term(&reloc_model, step, spec, spec->base, referent.address - 1);
+    return true;
+}
+
 static inline bool apply_special(const ApplyStep *step, const RelocSpec *spec)
 {
     RelocSite site = step->site;
+    if (spec->special == SPECIAL_THUMB_BIT)
+        return UNLIKELY(site.reloc->addend & 1) && apply_odd_addend(step, spec);
     uint8_t *code = site.run->output + site.offset;
     uint64_t distance;
     if (spec->special == SPECIAL_BRANCH) {
