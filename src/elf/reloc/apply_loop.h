@@ -41,7 +41,10 @@ ALWAYS_INLINE void store_field(const RelocModel *model, const ApplyStep *step, c
             store_any_instruction(model, step, spec, value);
         return;
     }
-    if (UNLIKELY(!reloc_value_fits(spec, value)))
+    // In a 32-bit address space, addresses and distances wrap around.
+    if (UNLIKELY(!reloc_value_fits(spec, value)) &&
+        (!model->fields || step->link->form.is_64 ||
+         !reloc_value_fits(spec, (uint64_t)sign_extend(value, 32))))
         report_overflow(step->link, step->worker, step->site.run, step->site.reloc, value);
     store_uint(step->site.run->output + step->site.offset, value, spec->size, model->big_endian);
 }

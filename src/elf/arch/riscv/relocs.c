@@ -147,7 +147,11 @@ static void apply_low_part(const ApplyStep *step, const RelocSpec *spec)
     const Link *link = step->link;
     const RelocRun *run = step->site.run;
     uint32_t type = step->site.reloc->type;
-    uint64_t place = step->referent.address + (uint64_t)step->site.reloc->addend;
+    // With a section's symbol the addend finds the label. With a label it adds to the address, as GCC does
+    // for the second half of an object.
+    bool names_section = elf_symbol_type(&run->file->symbols[step->site.reloc->symbol]) == STT_SECTION;
+    uint64_t addend = (uint64_t)step->site.reloc->addend, extra = names_section ? 0 : addend;
+    uint64_t place = step->referent.address + addend - extra;
     const ElfReloc *high = find_high_part(step->site, place - run->address + run->start);
     if (!high || high->symbol >= run->file->symbol_count ||
         (high->type == RISCV_TLSDESC_HI20) != (type > RISCV_TLSDESC_HI20)) {
@@ -164,8 +168,15 @@ static void apply_low_part(const ApplyStep *step, const RelocSpec *spec)
     }
     if (model == TLS_INITIAL_EXEC)
         store_le32(code, riscv_load_word(link) | (load_le32(code) & (RV_RD(31) | RV_RS1(31))));
-    if (type != RISCV_TLSDESC_CALL)
-        store_any_instruction(&reloc_model, step, spec, paired_value(link, high, referent, place));
+    uint64_t value = paired_value(link, high, referent, place);
+    if (extra && high->type != R_RISCV_PCREL_HI20)
+        report_reloc(link, step->worker, run, step->site.reloc, "cannot have an addend");
+    else if (!fits_signed((uint64_t)sign_extend(value, 12) + extra, 12))
+        report_reloc(
+            link, step->worker, run, step->site.reloc,
+            "is out of range: its addend needs another high part; compile with -mno-explicit-relocs");
+    else if (type != RISCV_TLSDESC_CALL)
+        store_any_instruction(&reloc_model, step, spec, value + extra);
 }
 
 static inline bool apply_special(const ApplyStep *step, const RelocSpec *spec)
