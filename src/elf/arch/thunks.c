@@ -158,21 +158,46 @@ static void search_stretch(void *context, Worker *worker, uint32_t index)
     }
 }
 
+// A script may put a branch's destination far from all code: among data, or in no section's contents.
+// Data that merely follows the code is not counted, so that it does not slow the usual link.
+static bool branches_may_be_long(const Link *link)
+{
+    uint64_t low = UINT64_MAX, high = 0, code_low = UINT64_MAX, code_high = 0, data_size = 0;
+    VEC_EACH (entry, &link->outputs) {
+        const OutputSection *output = *entry;
+        if (!(output->flags & SHF_ALLOC))
+            continue;
+        low = min_u64(low, output->address);
+        high = max_u64(high, output->address + output->size);
+        if (is_loaded_code(output)) {
+            code_low = min_u64(code_low, output->address);
+            code_high = max_u64(code_high, output->address + output->size);
+        } else {
+            data_size += output->size;
+        }
+    }
+    VEC_EACH (symbol, &link->linker_symbols) {
+        if ((*symbol)->output && !(*symbol)->is_standard) {
+            low = min_u64(low, (*symbol)->address);
+            high = max_u64(high, (*symbol)->address);
+        }
+    }
+    uint64_t span = link->target->thunks->safe_span;
+    return code_high - code_low >= span || high - low >= span + data_size || link->scanner->may_need_thunks;
+}
+
 static void search_code(Link *link, Search *search)
 {
-    uint64_t low = UINT64_MAX, high = 0;
     VEC_EACH (entry, &link->outputs) {
         const OutputSection *output = *entry;
         if (!is_loaded_code(output))
             continue;
-        low = min_u64(low, output->address);
-        high = max_u64(high, output->address + output->size);
         for (uint32_t i = 0; i < output->members.count; i += MEMBERS_PER_TASK)
             VEC_PUSH(link->arena, &search->stretches,
                      (Stretch){output->members.items + i,
                                (uint32_t)min_u64(MEMBERS_PER_TASK, output->members.count - i)});
     }
-    search->with_branches = high - low >= link->target->thunks->safe_span || link->scanner->may_need_thunks;
+    search->with_branches = branches_may_be_long(link);
     if (search->with_branches)
         estimate_symbol_addresses(link);
     if (search->with_branches || search->with_detours)
