@@ -6,7 +6,7 @@ __thread int counter = 40;
 int zeros[4096], data = 1;
 __attribute__((section("boot"), noinline)) int first(void) { return ++counter + zeros[9] + data; }
 __attribute__((constructor)) static void prepare(void) { zeros[9] = 100; }
-int main(void) { printf("%d %d\n", first(), early < late && (char *)main < _etext && (char *)&data < _edata && (char *)zeros < _end); }
+int main(void) { code: printf("%d %d\n", first(), early < late && (char *)&&code < _etext && (char *)&data < _edata && (char *)zeros < _end); }
 END
 # ordered OUTPUT LIST ARG...
 ordered() { link_c "$1" -no-pie main.o "-Wl,--section-order=$2" "${@:3}"; }
