@@ -241,6 +241,7 @@ typedef struct {
     Report zicfiss_report, zicfilp_unlabeled_report, zicfilp_signature_report;
     MarkPolicy gcs, zicfiss;
     bool fix_arm1176, fix_cortex_a8;
+    bool allow_abi_mismatch, no_enum_size_warning, no_wchar_size_warning;
     bool target1_is_relative, pic_veneer, keep_repeated_exidx, fix_v4bx;
     Target2 target2;
     bool relax_gp, no_toc_optimize, no_pcrel_optimize;

@@ -8,6 +8,8 @@
 
 void report_incompatible(Link *link, const InputFile *file, const InputFile *other, const char *what)
 {
+    if (link->options->allow_abi_mismatch)
+        return;
     file_error(link->worker, file, "cannot be linked with %s: they differ in %s",
                file_display_name(link->arena, other), what);
 }

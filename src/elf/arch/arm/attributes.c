@@ -6,10 +6,13 @@ enum {
     TAG_NAME,
     TAG_PROFILE = 7,
     TAG_FP_ARCH = 10,
+    TAG_WCHAR_SIZE = 18,
     TAG_FP_NUMBERS = 23,
+    TAG_ENUM_SIZE = 26,
     TAG_VFP_ARGUMENTS = 28
 };
 enum { ARGUMENTS_IN_VFP = 1, ARGUMENTS_NOT_FLOATING = 3 };
+enum { ENUMS_SUIT_EITHER = 3 };
 
 // The numbers are in the order of invention, which is not quite that of ability.
 static uint64_t architecture_rank(uint64_t architecture)
@@ -59,6 +62,24 @@ static void merge_convention(Link *link, const InputFile *file, const Attributes
     *source = matters ? file : NULL;
 }
 
+// Compilers state these sizes whether or not the type is ever passed on, so a difference may be harmless.
+static void merge_size(Link *link, const InputFile *file, const Attributes *own, unsigned tag, bool is_quiet)
+{
+    Attributes *merged = &link->machine->attributes;
+    uint64_t size = own->numbers[tag], *known = &merged->numbers[tag];
+    bool is_enum = tag == TAG_ENUM_SIZE;
+    if (size && (!*known || (is_enum && *known == ENUMS_SUIT_EITHER))) {
+        *known = size;
+        merged->sources[tag] = file;
+    } else if (size && size != *known && !(is_enum && size == ENUMS_SUIT_EITHER) && !is_quiet &&
+               !link->options->allow_abi_mismatch) {
+        diag_warning(link->worker, 0,
+                     "%s and %s differ in the size of %s, so passing one between them may fail",
+                     file_display_name(link->arena, merged->sources[tag]),
+                     file_display_name(link->arena, file), is_enum ? "an enum" : "a wchar_t");
+    }
+}
+
 static void merge(Link *link, const InputFile *file, const Attributes *own, Attributes *merged)
 {
     uint64_t united = unite_architectures(merged->numbers[TAG_CPU_ARCH], own->numbers[TAG_CPU_ARCH]);
@@ -68,6 +89,8 @@ static void merge(Link *link, const InputFile *file, const Attributes *own, Attr
     merged->numbers[TAG_FP_ARCH] = unite_float_units(merged->numbers[TAG_FP_ARCH], own->numbers[TAG_FP_ARCH]);
     merge_profile(link, file, own, merged);
     merge_convention(link, file, own, merged);
+    merge_size(link, file, own, TAG_WCHAR_SIZE, link->options->no_wchar_size_warning);
+    merge_size(link, file, own, TAG_ENUM_SIZE, link->options->no_enum_size_warning);
 }
 
 static const AttributeRule rules[ATTRIBUTE_TAGS] = {
@@ -93,8 +116,8 @@ static const AttributeRule rules[ATTRIBUTE_TAGS] = {
     [15] = {MERGE_LEAST},
     [16] = {MERGE_LEAST},
     [17] = {MERGE_GREATEST},
-    [18] = {MERGE_FIRST},
-    [26] = {MERGE_FIRST},
+    [TAG_WCHAR_SIZE] = {MERGE_BY_HOOK},
+    [TAG_ENUM_SIZE] = {MERGE_BY_HOOK},
     // What floating-point code relies on.
     [19] = {MERGE_GREATEST},
     [20] = {MERGE_GREATEST},
