@@ -34,10 +34,12 @@ static const InstructionField fields[] = {
     [FIELD_SIGNED_MOVE] = {{{0, 16, 5}}, .negative = NEGATIVE_INVERTED, .positive_bit = 30},
 };
 
-enum { SPECIAL_BRANCH = 1, SPECIAL_ADD };
+enum { SPECIAL_BRANCH = 1, SPECIAL_ADD, SPECIAL_DISTANCE };
 
 #define DATA(number, name, term, base, size, check)                                                          \
     [number] = {"R_AARCH64_" #name, TERM_##term, BASE_##base, size, CHECK_##check}
+#define DISTANCE(number, name, size, check)                                                                  \
+    [number] = {"R_AARCH64_" #name, TERM_SYMBOL, BASE_PLACE, size, CHECK_##check, .special = SPECIAL_DISTANCE}
 #define ROW(number, name, term, base, field, check, ...)                                                     \
     [number] = {"R_AARCH64_" #name, TERM_##term, BASE_##base, 4, CHECK_##check, FIELD_##field, __VA_ARGS__}
 
@@ -46,9 +48,9 @@ static const RelocSpec specs[] = {
     DATA(257, ABS64, SYMBOL, NONE, 8, NONE),
     DATA(258, ABS32, SYMBOL, NONE, 4, EITHER),
     DATA(259, ABS16, SYMBOL, NONE, 2, EITHER),
-    DATA(260, PREL64, SYMBOL, PLACE, 8, NONE),
-    DATA(261, PREL32, SYMBOL, PLACE, 4, SIGNED),
-    DATA(262, PREL16, SYMBOL, PLACE, 2, SIGNED),
+    DISTANCE(260, PREL64, 8, NONE),
+    DISTANCE(261, PREL32, 4, SIGNED),
+    DISTANCE(262, PREL16, 2, SIGNED),
     DATA(307, GOTREL64, SYMBOL, GOT, 8, NONE),
     DATA(308, GOTREL32, SYMBOL, GOT, 4, SIGNED),
     DATA(314, PLT32, CALL, PLACE, 4, SIGNED),
@@ -63,10 +65,10 @@ static const RelocSpec specs[] = {
     ROW(270, MOVW_SABS_G0, SYMBOL, NONE, SIGNED_MOVE, SIGNED, 17),
     ROW(271, MOVW_SABS_G1, SYMBOL, NONE, SIGNED_MOVE, SIGNED, 33, .shift = 16),
     ROW(272, MOVW_SABS_G2, SYMBOL, NONE, SIGNED_MOVE, SIGNED, 49, .shift = 32),
-    ROW(273, LD_PREL_LO19, SYMBOL, PLACE, OFFSET_19, SIGNED, 21),
-    ROW(274, ADR_PREL_LO21, SYMBOL, PLACE, ADR, SIGNED, 21),
-    ROW(275, ADR_PREL_PG_HI21, SYMBOL, PAGE, ADR, SIGNED, 33, .shift = 12),
-    ROW(276, ADR_PREL_PG_HI21_NC, SYMBOL, PAGE, ADR, NONE, 0, .shift = 12),
+    ROW(273, LD_PREL_LO19, SYMBOL, PLACE, OFFSET_19, SIGNED, 21, .special = SPECIAL_DISTANCE),
+    ROW(274, ADR_PREL_LO21, SYMBOL, PLACE, ADR, SIGNED, 21, .special = SPECIAL_DISTANCE),
+    ROW(275, ADR_PREL_PG_HI21, SYMBOL, PAGE, ADR, SIGNED, 33, .shift = 12, .special = SPECIAL_DISTANCE),
+    ROW(276, ADR_PREL_PG_HI21_NC, SYMBOL, PAGE, ADR, NONE, 0, .shift = 12, .special = SPECIAL_DISTANCE),
     ROW(277, ADD_ABS_LO12_NC, SYMBOL, PAGE, LOW_12, NONE, 0, .special = SPECIAL_ADD),
     ROW(278, LDST8_ABS_LO12_NC, SYMBOL, PAGE, LOW_12, NONE, 0),
     ROW(284, LDST16_ABS_LO12_NC, SYMBOL, PAGE, ACCESS_16, NONE, 0),
@@ -77,13 +79,13 @@ static const RelocSpec specs[] = {
     ROW(280, CONDBR19, CALL, PLACE, OFFSET_19, SIGNED, 21, .special = SPECIAL_BRANCH),
     ROW(282, JUMP26, CALL, PLACE, OFFSET_26, SIGNED, 28, .special = SPECIAL_BRANCH),
     ROW(283, CALL26, CALL, PLACE, OFFSET_26, SIGNED, 28, .special = SPECIAL_BRANCH),
-    ROW(287, MOVW_PREL_G0, SYMBOL, PLACE, SIGNED_MOVE, SIGNED, 17),
-    ROW(288, MOVW_PREL_G0_NC, SYMBOL, PLACE, MOVE, NONE, 0),
-    ROW(289, MOVW_PREL_G1, SYMBOL, PLACE, SIGNED_MOVE, SIGNED, 33, .shift = 16),
-    ROW(290, MOVW_PREL_G1_NC, SYMBOL, PLACE, MOVE, NONE, 0, .shift = 16),
-    ROW(291, MOVW_PREL_G2, SYMBOL, PLACE, SIGNED_MOVE, SIGNED, 49, .shift = 32),
-    ROW(292, MOVW_PREL_G2_NC, SYMBOL, PLACE, MOVE, NONE, 0, .shift = 32),
-    ROW(293, MOVW_PREL_G3, SYMBOL, PLACE, SIGNED_MOVE, NONE, 0, .shift = 48),
+    ROW(287, MOVW_PREL_G0, SYMBOL, PLACE, SIGNED_MOVE, SIGNED, 17, .special = SPECIAL_DISTANCE),
+    ROW(288, MOVW_PREL_G0_NC, SYMBOL, PLACE, MOVE, NONE, 0, .special = SPECIAL_DISTANCE),
+    ROW(289, MOVW_PREL_G1, SYMBOL, PLACE, SIGNED_MOVE, SIGNED, 33, .shift = 16, .special = SPECIAL_DISTANCE),
+    ROW(290, MOVW_PREL_G1_NC, SYMBOL, PLACE, MOVE, NONE, 0, .shift = 16, .special = SPECIAL_DISTANCE),
+    ROW(291, MOVW_PREL_G2, SYMBOL, PLACE, SIGNED_MOVE, SIGNED, 49, .shift = 32, .special = SPECIAL_DISTANCE),
+    ROW(292, MOVW_PREL_G2_NC, SYMBOL, PLACE, MOVE, NONE, 0, .shift = 32, .special = SPECIAL_DISTANCE),
+    ROW(293, MOVW_PREL_G3, SYMBOL, PLACE, SIGNED_MOVE, NONE, 0, .shift = 48, .special = SPECIAL_DISTANCE),
     ROW(300, MOVW_GOTOFF_G0, GOT_ENTRY, GOT, SIGNED_MOVE, SIGNED, 17),
     ROW(301, MOVW_GOTOFF_G0_NC, GOT_ENTRY, GOT, MOVE, NONE, 0),
     ROW(302, MOVW_GOTOFF_G1, GOT_ENTRY, GOT, SIGNED_MOVE, SIGNED, 33, .shift = 16),
@@ -224,10 +226,23 @@ static inline bool use_adr(const ApplyStep *step)
     return true;
 }
 
+// In a distance, the ABI has an undefined weak symbol stand for the place itself.
+static bool apply_distance_to_nothing(const ApplyStep *step, const RelocSpec *spec)
+{
+    RelocSite site = step->site;
+    if (site.reloc->symbol < site.run->file->first_global ||
+        (step->referent.flags & (IS_IMPORTED | IS_DISCARDED)))
+        return false;
+    store_term(&reloc_model, step, spec, spec->base, site.run->address + site.offset);
+    return true;
+}
+
 static inline bool apply_special(const ApplyStep *step, const RelocSpec *spec)
 {
+    if (spec->special == SPECIAL_DISTANCE)
+        return UNLIKELY(!(step->referent.flags & IS_DEFINED)) && apply_distance_to_nothing(step, spec);
     if (spec->special == SPECIAL_ADD)
-        return use_adr(step);
+        return (step->referent.flags & (IS_DEFINED | IS_IMPORTED)) && use_adr(step);
     if (spec->field == FIELD_OFFSET_26)
         apply_branch(step,
                      spec == &specs[R_AARCH64_CALL26] ? &specs[R_AARCH64_CALL26] : &specs[R_AARCH64_JUMP26]);
