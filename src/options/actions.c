@@ -474,6 +474,13 @@ static bool apply_combination(const Use *use)
     return false;
 }
 
+bool is_number(const char *text)
+{
+    const char *digits = text + (*text == '-');
+    const char *allowed = starts_with(digits, "0x") ? "x0123456789abcdefABCDEF" : "0123456789.";
+    return *digits && !digits[strspn(digits, allowed)];
+}
+
 void parser_apply(Parser *parser, const OptionRow *option, const char *value)
 {
     Use use = {parser, option, option, value};
@@ -481,8 +488,12 @@ void parser_apply(Parser *parser, const OptionRow *option, const char *value)
         bad_value(&use, list_values(parser->arena, option));
         return;
     }
-    if (use.row->action == ACTION_IGNORE)
+    if (use.row->action == ACTION_IGNORE) {
+        // If the value was forgotten, the word that stands in its place may be an input.
+        if (use.row->constant && value && !is_number(value))
+            bad_value(&use, "a number");
         return;
+    }
     if (use.row->action == ACTION_REFUSE) {
         const char *refused_value = use.row == option ? "" : use.row->name;
         diag_error(parser->worker, parser->position, "unsupported option: %s%s%s (%s)", option->name,

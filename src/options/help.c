@@ -135,6 +135,7 @@ static const char manual_introduction[] =
     "- A long option takes one dash or two, but needs two if it starts with `o`. It cannot be abbreviated.\n"
     "- A value follows `=` or is the next word. After a single letter it can be joined on: `-lm`, `-znow`.\n"
     "  A value shown in brackets needs the `=`.\n"
+    "- `-G` means `-shared`, unless a number follows.\n"
     "- `--` makes every later word a file.\n"
     "- `@FILE` stands for the words in FILE, where quotes and backslashes protect spaces. Response files\n"
     "  nest up to 32 deep.\n"

@@ -118,6 +118,10 @@ static bool parse_short(Parser *parser, const char *name)
 
 static void parse_option(Parser *parser, const char *word)
 {
+    // As on Solaris, -G with no size after it asks for a shared library.
+    uint32_t next = parser->position + 1;
+    if (same_text(word, "-G") && (next == parser->words.count || !is_number(parser->words.items[next])))
+        word = "-shared";
     const char *name = without_dashes(word);
     bool one_dash = word[1] != '-';
     // With one dash, whatever follows an `o` names the output.

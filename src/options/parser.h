@@ -25,3 +25,5 @@ static inline void parser_add_input(Parser *parser, InputKind kind, const char *
 }
 
 bool is_directory(const char *path);
+// Decimal or hexadecimal, with any sign or fraction.
+bool is_number(const char *text);

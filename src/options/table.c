@@ -28,6 +28,8 @@
 #define NAMES_FILE(...) __VA_ARGS__, .hashed = HASHED_NAME
 
 #define IGNORED(name, value) OPTION(name, value, IGNORE, "")
+#define IGNORED_NUMBER(name, value)                                                                          \
+    OPTION(name, value, NEUTRAL(.action = ACTION_IGNORE, .constant = true), "")
 #define UNSUPPORTED(name, value) OPTION(name, value, REFUSE, "")
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are string literals and designators.

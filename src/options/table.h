@@ -16,7 +16,7 @@ typedef enum { HASHED_WHOLE, HASHED_NAME, HASHED_NOTHING } Hashed;
 
 typedef enum {
     ACTION_NONE,
-    ACTION_IGNORE,
+    ACTION_IGNORE, // with a constant, its value must be a number
     ACTION_REFUSE,
     ACTION_BY_VALUE, // one of the ROW_VALUE rows that follow has the action
 
