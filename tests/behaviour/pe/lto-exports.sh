@@ -3,6 +3,8 @@ only_on x86_64 i386
 # shellcheck source=../../pe-lib.sh
 . "$ROOT/tests/pe-lib.sh"
 veld_only
+# The plugins free little, and LLVM's replaces the signal stack.
+export ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0:use_sigaltstack=0
 compile plain.c <<<'EXPORT int plain(void) { return 1; }'
 cat >ir.c <<'END'
 EXPORT int variable = 3;
