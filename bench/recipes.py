@@ -199,7 +199,8 @@ def gdb_debug() -> str:
     return """"$1" -batch -nx -ex 'whatis gdb_main' "$1" | grep -q captured_main_args"""
 
 
-def mingw_debug() -> str:
+def compile_googletest(compiler: str, flags: str) -> str:
+    """Returns the objects."""
     unpack("googletest")
     root = "package/usr/src/googletest"
     paths = [f"{folder}/{name}" for folder, names in GOOGLETEST_SOURCES.items() for name in names.split()]
@@ -207,14 +208,24 @@ def mingw_debug() -> str:
     folders = [f"{root}/google{part}/{end}" for part in ("test", "mock") for end in ("", "include")]
     Path("Makefile").write_text(
         f"VPATH = {' '.join(f'{root}/{folder}' for folder in GOOGLETEST_SOURCES)}\n"
-        f"CXX = {MINGW_CXX}\n"
-        f"CXXFLAGS = -O0 -g -pipe -Wa,-mbig-obj {' '.join(f'-I{folder}' for folder in folders)}\n"
+        f"CXX = {compiler}\n"
+        f"CXXFLAGS = -O0 -g -pipe {flags} {' '.join(f'-I{folder}' for folder in folders)}\n"
         f"all: {' '.join(objects)}\n"
     )
     shell(f"make -j{len(os.sched_getaffinity(0))}")
+    return " ".join(objects)
+
+
+def pubnames_debug() -> str:
+    shell(f"g++ {RECORD} -pthread {compile_googletest('g++', '-ggnu-pubnames')}")
+    return """"$1" --gtest_filter='Exp*:Print*' 2>&1 | grep -q 'PASSED.* [0-9][0-9][0-9] tests'"""
+
+
+def mingw_debug() -> str:
+    objects = compile_googletest(MINGW_CXX, "-Wa,-mbig-obj")
     # MinGW's gcc knows its linker by an absolute path, which only a specs file replaces.
     Path("recorder.specs").write_text("*linker:\nrecorder/ld\n")
-    link = f"{MINGW_CXX} -specs=recorder.specs -static -o tests.exe {' '.join(objects)}"
+    link = f"{MINGW_CXX} -specs=recorder.specs -static -o tests.exe {objects}"
     # lld is the only peer for this job, so it makes the first link too.
     shell(f"RECORDED_LINKER=ld.lld-22 {link}")
     return MINGW_CHECK
@@ -260,6 +271,7 @@ RECIPES = {
     "gdb-debug": Recipe(
         gdb_debug, ("g++", "make", "xz-utils", "libgmp-dev", "libncurses-dev"), " (15 minutes on two cores)"
     ),
+    "pubnames-debug": Recipe(pubnames_debug, ("g++", "make"), " (3 minutes on two cores)"),
     "mingw-debug": Recipe(
         mingw_debug,
         ("g++-mingw-w64-x86-64-posix", "lld-22", "make", "wine", "wine64"),

@@ -85,8 +85,9 @@ quick_tests_of_cpython() {
     echo test_{array,binascii,bz2,cmath,csv,ctypes,dict,embed,exceptions,faulthandler,float,gc,generators,hashlib} \
         test_{import,math,mmap,pyexpat,re,select,sqlite3,ssl,struct,thread,threading_local,time,types,zlib}
 }
+# Sockets to a virtual machine's host would reach outside the tests' own network.
 test_cpython() {
-    for test; do record "$test" "^$test skipped" env LD_LIBRARY_PATH="$PWD" ./python -m test "$test"; done
+    for test; do record "$test" "^$test skipped" env LD_LIBRARY_PATH="$PWD" ./python -m test -i '*VSOCK*' "$test"; done
 }
 
 enter_openssl() { enter_debian_source openssl; }
