@@ -85,9 +85,10 @@ quick_tests_of_cpython() {
     echo test_{array,binascii,bz2,cmath,csv,ctypes,dict,embed,exceptions,faulthandler,float,gc,generators,hashlib} \
         test_{import,math,mmap,pyexpat,re,select,sqlite3,ssl,struct,thread,threading_local,time,types,zlib}
 }
-# Sockets to a virtual machine's host would reach outside the tests' own network.
+# Sockets to a virtual machine's host would reach outside the tests' own network. UDP-Lite's tests hang on a
+# kernel without it.
 test_cpython() {
-    for test; do record "$test" "^$test skipped" env LD_LIBRARY_PATH="$PWD" ./python -m test -i '*VSOCK*' "$test"; done
+    for test; do record "$test" "^$test skipped" env LD_LIBRARY_PATH="$PWD" ./python -m test -i '*VSOCK*' -i '*UDPLITE*' "$test"; done
 }
 
 enter_openssl() { enter_debian_source openssl; }
