@@ -1,5 +1,7 @@
 veld_only
 native_only
+# shellcheck source=../../lto-lib.sh
+. "$ROOT/tests/lto-lib.sh"
 # gcc reports `answer` as undefined, so the archive's is extracted before the real one turns up.
 compile value.c -flto <<'END'
 __asm__(".pushsection .data\n.globl answer\nanswer: .byte 42\n.popsection");
