@@ -14,8 +14,7 @@ typedef struct {
 // SECTIONS name READ WRITE EXECUTE SHARED
 typedef struct {
     const char *name;
-    uint32_t
-        flags; // the section's IMAGE_SCN_MEM_READ, _WRITE, _EXECUTE and _SHARED bits, which these replace
+    uint32_t flags; // COFF_SECTION_READ, _WRITE, _EXECUTE and _SHARED, which replace the section's own
 } DefSection;
 
 typedef struct {
@@ -38,5 +37,7 @@ typedef struct {
 // Adds what the text says to `def`. Reports failure.
 bool def_file_parse(Worker *worker, const char *path, Bytes text, bool has_underscores, DefFile *def);
 
+// Whether veld or GNU ld could take the word for something other than a name.
+bool def_is_keyword(const char *name);
 // --output-def, from a settled table and whatever .def files said. Reports failure.
 bool def_file_write(Worker *worker, const ExportTable *table, const DefFile *def, const char *path);

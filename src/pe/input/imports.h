@@ -11,8 +11,3 @@ bool pe_read_dll(const PeLink *link, Worker *worker, PeFile *file);
 void pe_read_def_imports(const PeLink *link, Worker *worker, PeFile *file);
 
 bool pe_is_delayed(const PeLink *link, const char *library);
-// A long import library brings its own pieces of the import tables. Where --delayload names its DLL, this
-// turns its members into plain imports. After resolving.
-void pe_delay_long_imports(PeLink *link);
-// Checks that sorting has put each slot of a long import library in the table of its own DLL.
-void pe_check_long_imports(const PeLink *link, PeSection *const *slots, uint32_t count);

@@ -1,16 +1,15 @@
 #include "pe/input/inputs.h"
 
 #include "base/pool.h"
-#include "diagnose/report.h"
 #include "passes/archive_index.h"
 #include "pe/arch/target.h"
 #include "pe/host.h"
 #include "pe/input/lists.h"
 #include "pe/input/object.h"
-#include "pe/settings.h"
+#include "pe/input/search.h"
+#include "pe/options/supported.h"
 #include "script/text.h"
 
-#include <errno.h>
 #include <strings.h>
 
 #define PATHS_FOR_THREADS 96
@@ -21,14 +20,6 @@ bool pe_has_suffix(const char *path, const char *suffix)
 {
     size_t length = strlen(path);
     return length >= strlen(suffix) && strcasecmp(path + length - strlen(suffix), suffix) == 0;
-}
-
-static uint16_t machine_of(Worker *worker, const MappedFile *file)
-{
-    Archive archive;
-    if (!is_archive(file->bytes))
-        return pe_identify(file->bytes).machine;
-    return archive_open(worker, file, 0, &archive) ? pe_archive_machine(worker, &archive) : COFF_MACHINE_NONE;
 }
 
 // Only a file that can be read twice is looked at.
@@ -42,7 +33,7 @@ static bool starts_with_coff(Worker *worker, const Options *options)
         MappedFile file;
         bool can_reread = name_map_get(&worker->runtime->memory_files, input->name, strlen(input->name)) ||
                           (stat(input->name, &status) == 0 && S_ISREG(status.st_mode));
-        return can_reread && !file_open(worker, input->name, &file) && machine_of(worker, &file);
+        return can_reread && !file_open(worker, input->name, &file) && pe_machine_of(worker, &file);
     }
     return false;
 }
@@ -126,82 +117,6 @@ PeInput *pe_add_input(PeLink *link, const MappedFile *file, InputState state)
     return NULL;
 }
 
-static bool try_library(PeLink *link, const char *directory, const char *file_name, const char *name,
-                        InputState state)
-{
-    MappedFile file;
-    const char *path = path_join(link->arena, directory, file_name);
-    int error = file_open_input(link->worker, path, &file);
-    if (error && error != ENOENT && error != ENOTDIR && error != EISDIR)
-        diag_warning(link->worker, 0, "skipping %s when searching for -l%s: %s", path, name,
-                     describe_errno(link->arena, error));
-    if (error)
-        return false;
-    uint16_t machine = machine_of(link->worker, &file);
-    if (machine && machine != link->target->machine) {
-        if (link->options->warn_search_mismatch)
-            diag_warning(link->worker, 0, "skipping incompatible %s when searching for -l%s", path, name);
-        return false;
-    }
-    pe_add_input(link, &file, state);
-    return true;
-}
-
-static bool search_directory(PeLink *link, const char *directory, const char *name, InputState state)
-{
-    static const struct {
-        char prefix[4], suffix[7];
-        bool is_static;
-    } forms[] = {{"lib", ".dll.a"},     {"", ".dll.a"}, {"lib", ".a", true}, {"", ".lib", true},
-                 {"lib", ".lib", true}, {"?", ".dll"},  {"lib", ".dll"},     {"", ".dll"}};
-    if (name[0] == ':')
-        return try_library(link, directory, name + 1, name, state);
-    for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        const char *prefix =
-            forms[i].prefix[0] == '?' ? link->options->pe.dll_search_prefix : forms[i].prefix;
-        if (prefix && (forms[i].is_static || !state.static_only) &&
-            try_library(link, directory, arena_format(link->arena, "%s%s%s", prefix, name, forms[i].suffix),
-                        name, state))
-            return true;
-    }
-    return false;
-}
-
-// Drivers name most libraries twice.
-static bool search_library(PeLink *link, const char *name, InputState state)
-{
-    const char *key = arena_format(link->arena, "%d%d%s", state.static_only, state.whole_archive, name);
-    if (name_map_get(&link->inputs->libraries, key, strlen(key)))
-        return true;
-    VEC_EACH (directory, &link->options->library_paths) {
-        if (search_directory(link, *directory, name, state)) {
-            *name_map_at(link->arena, &link->inputs->libraries, key, strlen(key)) = link;
-            return true;
-        }
-    }
-    return false;
-}
-
-bool pe_add_wanted_library(PeLink *link, const char *name)
-{
-    InputState state = {.static_only = link->options->is_static};
-    if (search_library(link, arena_format(link->arena, ":%s", name), state))
-        return true;
-    size_t length = strlen(name) - (pe_has_suffix(name, ".lib") ? strlen(".lib") : 0);
-    return search_library(link, arena_text(link->arena, name, length), state);
-}
-
-void pe_add_library(PeLink *link, const char *name, InputState state)
-{
-    if (search_library(link, name, state))
-        return;
-    Diagnostic error = {SEVERITY_ERROR, .message = arena_format(link->arena, "cannot find -l%s", name),
-                        .code = CODE_LIBRARY_NOT_FOUND, .subject = name};
-    if (!link->options->library_paths.count)
-        add_hint(link->arena, &error, "the search path is empty; add directories with -L");
-    diag_report(link->worker, error);
-}
-
 typedef struct {
     const InputArgument *argument;
     MappedFile file;
@@ -224,7 +139,7 @@ static bool choose_target(PeLink *link, const Opened *opened)
     const Options *options = link->options;
     link->target = options->emulation ? pe_target_by_emulation(options->emulation) : NULL;
     for (uint32_t i = 0; !link->target && i < options->inputs.count; i++) {
-        uint16_t machine = opened[i].error ? COFF_MACHINE_NONE : machine_of(link->worker, &opened[i].file);
+        uint16_t machine = opened[i].error ? COFF_MACHINE_NONE : pe_machine_of(link->worker, &opened[i].file);
         link->target = pe_target_by_machine(machine);
         if (!pe_check_machine(link, link->worker, &(PeFile){.path = opened[i].file.path}, machine))
             return false;

@@ -42,11 +42,6 @@ bool pe_has_suffix(const char *path, const char *suffix);
 const char *pe_file_key(Arena *arena, const MappedFile *file);
 // Also settles the target.
 bool pe_open_inputs(PeLink *link);
-// Adds a library that an object or the plugin asks for, by its file's name or as for -l. False if it is not
-// found, which is not reported.
-bool pe_add_wanted_library(PeLink *link, const char *name);
-// For -l. Reports it if there is none.
-void pe_add_library(PeLink *link, const char *name, InputState state);
 PeInput *pe_add_input(PeLink *link, const MappedFile *file, InputState state);
 // Numbers the inputs that have been added since the last call.
 bool pe_number_files(PeLink *link);

@@ -1,6 +1,7 @@
 #include "pe/input/lists.h"
 
 #include "pe/input/inputs.h"
+#include "pe/input/search.h"
 #include "script/script.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 
 #include "passes/archive_index.h"
 #include "pe/arch/target.h"
-#include "pe/resources.h"
+#include "pe/resources/resources.h"
 
 #define MEMBERS_TO_SAMPLE 4
 
@@ -47,7 +47,7 @@ PeIdentity pe_identify(Bytes bytes)
     return is_object ? (PeIdentity){PE_CONTENT_OBJECT, header->machine} : (PeIdentity){PE_CONTENT_UNKNOWN};
 }
 
-uint16_t pe_archive_machine(Worker *worker, const Archive *archive)
+static uint16_t archive_machine(Worker *worker, const Archive *archive)
 {
     uint64_t offset = archive->first_member;
     ArchiveMember member;
@@ -58,6 +58,14 @@ uint16_t pe_archive_machine(Worker *worker, const Archive *archive)
             return pe_identify(member.bytes).machine;
     }
     return COFF_MACHINE_NONE;
+}
+
+uint16_t pe_machine_of(Worker *worker, const MappedFile *file)
+{
+    Archive archive;
+    if (!is_archive(file->bytes))
+        return pe_identify(file->bytes).machine;
+    return archive_open(worker, file, 0, &archive) ? archive_machine(worker, &archive) : COFF_MACHINE_NONE;
 }
 
 bool pe_file_error(Worker *worker, const PeFile *file, const char *format, ...)

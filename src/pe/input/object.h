@@ -20,8 +20,8 @@ typedef struct {
 } PeIdentity;
 
 PeIdentity pe_identify(Bytes bytes);
-// That of the first members that name one.
-uint16_t pe_archive_machine(Worker *worker, const Archive *archive);
+// For an archive, that of the first members that name one.
+uint16_t pe_machine_of(Worker *worker, const MappedFile *file);
 // Reports it if the file is for another machine.
 bool pe_check_machine(const PeLink *link, Worker *worker, const PeFile *file, uint16_t machine);
 

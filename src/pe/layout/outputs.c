@@ -2,8 +2,8 @@
 #include "base/pool.h"
 #include "base/sort.h"
 #include "pe/arch/target.h"
-#include "pe/input/imports.h"
 #include "pe/input/inputs.h"
+#include "pe/input/long_imports.h"
 #include "pe/layout/layout.h"
 
 #define FILES_PER_TASK 16

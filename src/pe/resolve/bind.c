@@ -1,9 +1,9 @@
 // Binding: from the claims that won to sections and values.
 #include "base/pool.h"
 #include "base/sort.h"
-#include "pe/explain.h"
+#include "pe/diagnose/messages.h"
 #include "pe/input/directives.h"
-#include "pe/input/imports.h"
+#include "pe/input/long_imports.h"
 #include "pe/input/object.h"
 #include "pe/resolve/comdat.h"
 #include "pe/resolve/resolve.h"

@@ -4,9 +4,10 @@
 #include "pe/input/directives.h"
 #include "pe/input/imports.h"
 #include "pe/input/object.h"
-#include "pe/lto.h"
+#include "pe/input/search.h"
+#include "pe/lto/lto.h"
+#include "pe/options/settings.h"
 #include "pe/resolve/symbols.h"
-#include "pe/settings.h"
 #include "pe/synthetic/exporting.h"
 #include "pe/synthetic/standard_symbols.h"
 

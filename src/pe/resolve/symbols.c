@@ -49,7 +49,7 @@ const char *pe_decorate(const PeLink *link, const char *name)
 
 const char *pe_shown_name(const PeLink *link, Arena *arena, const char *name)
 {
-    return styled_name(arena, (NameStyle){link->options->demangle, link->has_underscores}, name);
+    return styled_name(arena, pe_name_style(link), name);
 }
 
 static void set_meaning(PeLink *link, PeSymbolId id, PeSymbolKind kind, PeSection *section, uint64_t value)

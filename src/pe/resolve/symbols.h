@@ -2,6 +2,7 @@
 // jobs, and may move the PeSymbol records.
 #pragma once
 
+#include "diagnose/report.h"
 #include "pe/link.h"
 
 // Names in different spaces never meet.
@@ -18,6 +19,12 @@ PeSymbolId pe_want_root(PeLink *link, const char *name);
 
 // The symbol for a C name.
 const char *pe_decorate(const PeLink *link, const char *name);
+
+static inline NameStyle pe_name_style(const PeLink *link)
+{
+    return (NameStyle){link->options->demangle, link->has_underscores};
+}
+
 const char *pe_shown_name(const PeLink *link, Arena *arena, const char *name);
 
 // With no section, the value is absolute.

@@ -3,7 +3,7 @@
 #include "base/sort.h"
 #include "passes/worklist.h"
 #include "pe/arch/target.h"
-#include "pe/explain.h"
+#include "pe/diagnose/messages.h"
 #include "pe/input/object.h"
 #include "pe/layout/groups.h"
 #include "pe/resolve/symbols.h"

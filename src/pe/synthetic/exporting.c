@@ -120,8 +120,7 @@ static bool bind_export(PeLink *link, PeExport *export)
         export->symbol = pe_alternate_of(link, symbol->name);
     if (symbol->kind == PE_SYMBOL_UNDEFINED || (symbol->facts & PE_FACT_NULL)) {
         ReferenceSummary none = {0};
-        Diagnostic error = undefined_symbol_error(
-            link->arena, (NameStyle){link->options->demangle, link->has_underscores}, 0, symbol->name, &none);
+        Diagnostic error = undefined_symbol_error(link->arena, pe_name_style(link), 0, symbol->name, &none);
         diagnostic_add_detail(link->arena, &error, DETAIL_TEXT,
                               arena_format(link->arena, "exported by %s", export->origin), (InputPlace){0});
         diag_report(link->worker, error);

@@ -2,14 +2,14 @@
 
 #include "options/build_id.h"
 #include "passes/reuse.h"
+#include "pe/diagnose/messages.h"
 #include "pe/input/inputs.h"
 #include "pe/input/object.h"
 #include "pe/layout/layout.h"
 #include "pe/resolve/symbols.h"
-#include "pe/resources.h"
+#include "pe/resources/resources.h"
 #include "pe/synthetic/internal.h"
 #include "pe/synthetic/standard_symbols.h"
-#include "pe/write/relocate.h"
 
 // Version 2 of the list: a header of {0, 0, 1}, then one of these for each reference.
 typedef COFF_RECORD

@@ -2,32 +2,10 @@
 
 #include "pe/arch/arm64.h"
 #include "pe/arch/thunks.h"
-#include "pe/explain.h"
+#include "pe/diagnose/messages.h"
 #include "pe/layout/groups.h"
 #include "pe/resolve/symbols.h"
 #include "pe/write/referent.h"
-
-void pe_report_reloc(const PeLink *link, Worker *worker, const PeSection *section, const CoffReloc *reloc,
-                     const char *problem)
-{
-    Arena *arena = &worker->arena;
-    const PeFile *file = section->file;
-    PeSymbolId id = file->globals[reloc->symbol];
-    const char *name = id ? pe_symbol(link, id)->name : pe_record_name(arena, file, reloc->symbol);
-    const char *text = arena_format(arena, "relocation IMAGE_REL_%s against %s %s",
-                                    pe_reloc_spec(link->target, reloc->type)->name,
-                                    pe_shown_name(link, arena, name), problem);
-    Diagnostic error =
-        diag_from_text(arena, SEVERITY_ERROR,
-                       (uint64_t)file->id << 35 ^ (uint64_t)section->number << 20 ^ reloc->offset, text);
-    diagnostic_add_detail(arena, &error, DETAIL_REFERENCE, NULL, pe_place(arena, section, reloc->offset));
-    for (DiagnosticDetail *detail = VEC_LAST(&error.details); detail > error.details.items; detail--) {
-        DiagnosticDetail hint = detail[-1];
-        detail[-1] = *detail;
-        *detail = hint;
-    }
-    diag_report(worker, error);
-}
 
 // One relocation, while it is applied.
 typedef struct {

@@ -5,7 +5,3 @@
 
 // Writes the section and its thunks, with every relocation applied. Reports those that cannot be.
 void pe_write_section(const PeLink *link, Worker *worker, const PeSection *section, uint8_t *to);
-
-// An error that reads "relocation TYPE against SYMBOL PROBLEM", with its place.
-void pe_report_reloc(const PeLink *link, Worker *worker, const PeSection *section, const CoffReloc *reloc,
-                     const char *problem) COLD;

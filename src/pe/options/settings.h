@@ -3,11 +3,6 @@
 
 #include "pe/link.h"
 
-// Whether -m asks for ARM64EC or ARM64X.
-bool pe_is_hybrid_emulation(const char *emulation);
-// Refuses what a link for Windows cannot do.
-bool pe_check_options(Worker *worker, const Options *options);
-
 // Fills in link->image, once the inputs are open.
 bool pe_read_settings(PeLink *link);
 // Sets the sizes of the stack and the heap, once every .drectve has been read.

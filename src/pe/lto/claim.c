@@ -1,31 +1,15 @@
-#include "pe/lto.h"
+// The first pass: which files the plugin gets, and the names that their IR claims.
+#include "pe/lto/state.h"
 
-#include "base/trace.h"
 #include "lto/gcc_symbols.h"
 #include "lto/llvm.h"
 #include "lto/start.h"
 #include "passes/reuse.h"
-#include "pe/explain.h"
 #include "pe/input/object.h"
 #include "pe/resolve/resolve.h"
 #include "pe/resolve/symbols.h"
-#include "pe/synthetic/exporting.h"
 
 #define LONGEST_EXPORT_SOUGHT 4096
-
-typedef struct PeIr {
-    bool is_bitcode;
-    IrFile *claimed;
-    PeSymbolId *symbols; // by place in the claimed file's list
-} PeIr;
-
-typedef struct PeLto {
-    Plugin *plugin;
-    const char *plugin_path;
-    NameMap claimed; // from a file's number to its IrFile
-    bool has_compiled;
-    PluginProducts products;
-} PeLto;
 
 PeLto *pe_lto_new(Arena *arena)
 {
@@ -122,22 +106,6 @@ static IrFile *give_to_plugin(PeLink *link, const PeFile *file)
     return claimed;
 }
 
-static PeStrength strength_of(const IrSymbol *symbol)
-{
-    switch (ir_symbol_kind(symbol)) {
-    case IR_REFERENCE:
-        return PE_STRENGTH_NONE;
-    case IR_WEAK_REFERENCE:
-        return PE_STRENGTH_NULL;
-    case IR_COMMON:
-        return PE_STRENGTH_COMMON;
-    case IR_WEAK_DEFINITION:
-        return symbol->comdat_key ? PE_STRENGTH_COMDAT : PE_STRENGTH_WEAK;
-    default:
-        return symbol->comdat_key ? PE_STRENGTH_COMDAT : PE_STRENGTH_STRONG;
-    }
-}
-
 // The plugin's names end with it.
 static PeSymbolId declare(PeLink *link, const IrSymbol *symbol)
 {
@@ -160,7 +128,7 @@ static bool offer_definitions(PeLink *link, const PeFile *file)
             !gcc_read_symbols(link->arena, pe_section_contents(file, number), &symbols))
             return pe_file_error(link->worker, file, "damaged: the symbol table of its IR is truncated");
     VEC_EACH (symbol, &symbols) {
-        PeSymbolId id = strength_of(symbol) > PE_STRENGTH_NULL ? declare(link, symbol) : 0;
+        PeSymbolId id = pe_ir_strength(symbol) > PE_STRENGTH_NULL ? declare(link, symbol) : 0;
         if (id)
             atomic_raise_u32(&pe_symbol(link, id)->provider, ~file->id);
     }
@@ -209,7 +177,7 @@ static bool claim_symbols(PeLink *link, const PeFile *file)
     ir->symbols = NEW_ARRAY(link->arena, PeSymbolId, symbols->count);
     for (uint32_t i = 0; i < symbols->count; i++)
         ir->symbols[i] = pe_claim_symbol(link, link->worker, declare(link, &symbols->items[i]),
-                                         pe_claim(strength_of(&symbols->items[i]), file->id, i), 0);
+                                         pe_claim(pe_ir_strength(&symbols->items[i]), file->id, i), 0);
     if (ir->is_bitcode)
         keep_exports_of_bitcode(link, file->bytes);
     return true;
@@ -228,142 +196,4 @@ bool pe_claim_ir(PeLink *link, bool is_command_line)
             return false;
     }
     return true;
-}
-
-static uint64_t size_of_common(const PeFile *file, uint32_t index)
-{
-    return file->ir ? file->ir->claimed->symbols.items[index].size : pe_record(file, index).value;
-}
-
-// The compiler drops a definition that loses, so the second pass would not see that there were two, nor
-// that the larger of two common symbols was gone.
-static void judge_loser(PeLink *link, PeFile *file, uint32_t index, PeSymbolId id, PeStrength strength)
-{
-    PeSymbol *symbol = pe_symbol(link, id);
-    PeFile *winner = pe_owner(link, symbol);
-    if (!winner || winner == file || (!winner->ir && !file->ir) || strength != pe_strength(link, id))
-        return;
-    if (strength == PE_STRENGTH_STRONG)
-        pe_report_duplicate(link, winner, pe_claim_index(symbol->claim), file, index, symbol->name);
-    else if (strength == PE_STRENGTH_COMMON &&
-             size_of_common(file, index) > size_of_common(winner, pe_claim_index(symbol->claim)))
-        symbol->claim = pe_claim(strength, file->id, index);
-}
-
-static void judge_losers(PeLink *link, PeFile *file)
-{
-    for (uint32_t i = 0; file->ir && i < file->ir->claimed->symbols.count; i++)
-        judge_loser(link, file, i, file->ir->symbols[i], strength_of(&file->ir->claimed->symbols.items[i]));
-    for (uint32_t i = 0; file->globals && !file->is_import_stub && i < file->symbol_count; i++) {
-        uint32_t number = pe_section_of_record(file, i);
-        if (file->globals[i] && number && !(pe_section_header(file, number)->flags & COFF_SECTION_COMDAT))
-            judge_loser(link, file, i, file->globals[i], PE_STRENGTH_STRONG);
-        else if (file->globals[i] && !pe_record(file, i).section && pe_record(file, i).value)
-            judge_loser(link, file, i, file->globals[i], PE_STRENGTH_COMMON);
-    }
-}
-
-static Fate fate_of_reference(PeLink *link, const IrSymbol *entry, PeSymbolId id)
-{
-    const PeSymbol *named = pe_symbol(link, pe_find(link, entry->name));
-    const PeFile *owner = pe_owner(link, named);
-    if (named != pe_symbol(link, id) && owner && owner->ir &&
-        pe_claim_strength(named->claim) > PE_STRENGTH_NULL)
-        pe_file_error(link->worker, owner,
-                      "cannot wrap %s: LTO would bind calls straight to this definition\n"
-                      ">>> hint: compile %s with -fno-lto",
-                      pe_shown_name(link, link->arena, named->name), owner->path);
-    if (!pe_is_defined(link, id))
-        return FATE_UNDEFINED;
-    if (named != pe_symbol(link, id) || !owner || pe_strength(link, id) == PE_STRENGTH_IMPORT)
-        return FATE_FOUND_AT_RUN_TIME;
-    return owner->ir ? FATE_FOUND_IN_IR : FATE_FOUND_IN_OBJECT;
-}
-
-static Fate fate_of(PeLink *link, const PeFile *file, const IrSymbol *entry, PeSymbolId id)
-{
-    if (strength_of(entry) <= PE_STRENGTH_NULL)
-        return fate_of_reference(link, entry, id);
-    const PeSymbol *symbol = pe_symbol(link, id);
-    const PeFile *winner = pe_owner(link, symbol);
-    if (winner != file)
-        return winner && winner->ir ? FATE_LOSES_TO_IR : FATE_LOSES_TO_OBJECT;
-    // Generated code may need a member that has its own copy of a COMDAT variable, and there must be only
-    // one.
-    bool may_be_shared = entry->comdat_key && ir_symbol_type(entry) != IR_FUNCTION && symbol->provider &&
-                         !link->by_id[~symbol->provider];
-    if ((symbol->facts & PE_FACT_IN_OBJECT) || may_be_shared)
-        return FATE_WINS_AND_IS_NEEDED;
-    return pe_exports_automatically(link, link->worker, file, symbol) ? FATE_WINS_AND_IS_EXPORTED
-                                                                      : FATE_WINS_FOR_IR_ALONE;
-}
-
-bool pe_compile_ir(PeLink *link)
-{
-    PeLto *lto = link->lto;
-    if (!lto->plugin)
-        return true;
-    bool has_ir = false;
-    VEC_EACH (file, &link->files)
-        judge_losers(link, *file);
-    VEC_EACH (place, &link->files) {
-        const PeIr *ir = (*place)->ir;
-        has_ir |= ir != NULL;
-        for (uint32_t i = 0; ir && i < ir->claimed->symbols.count; i++) {
-            IrSymbol *entry = &ir->claimed->symbols.items[i];
-            entry->fate = (int)fate_of(link, *place, entry, ir->symbols[i]);
-        }
-    }
-    trace_phase(link->worker, "LTO");
-    lto->has_compiled =
-        has_ir && diag_checkpoint(link->worker) && plugin_compile(link->worker, lto->plugin, &lto->products);
-    plugin_close(&lto->plugin);
-    return !has_ir;
-}
-
-bool pe_has_compiled_ir(const PeLink *link)
-{
-    return link->lto->has_compiled && !link->worker->runtime->error_count;
-}
-
-// Returns the place of the first input that has IR.
-static uint32_t record_pasts(PeLink *link)
-{
-    uint32_t first = 0;
-    for (uint32_t place = link->inputs->list.count; place--;) {
-        PeInput *input = link->inputs->list.items[place];
-        input->pasts = NEW_ARRAY(link->arena, uint8_t, input->file_count);
-        for (uint32_t i = 0; i < input->file_count; i++) {
-            const PeFile *file = link->by_id[input->first_file + i];
-            input->pasts[i] = !file ? PE_PAST_NONE : file->ir ? PE_PAST_COMPILED : PE_PAST_LINKED;
-            first = file && file->ir ? place : first;
-        }
-    }
-    return first;
-}
-
-// The generated objects come between the runtime's start and end files, and win the ties that their IR won.
-void pe_replace_ir(PeLink *link)
-{
-    PeInputs *inputs = link->inputs;
-    PluginProducts *products = &link->lto->products;
-    uint32_t place = record_pasts(link), count = 0;
-    VEC_EACH (message, &products->messages)
-        diag_add(link->worker, message->severity, 0, message->text);
-    VEC_EACH (file, &products->files) {
-        bool is_object = pe_identify(file->bytes).content == PE_CONTENT_OBJECT;
-        // A temporary name would differ from run to run.
-        if (is_object)
-            file->path = arena_format(link->arena, "lto.%u.o", count++);
-        PeInput *input = file->bytes.size ? pe_add_input(link, file, (InputState){0}) : NULL;
-        if (!input || !is_object)
-            continue;
-        input->is_generated = true;
-        for (uint32_t i = inputs->list.count - 1; i > place; i--)
-            inputs->list.items[i] = inputs->list.items[i - 1];
-        inputs->list.items[place++] = input;
-    }
-    VEC_EACH (name, &products->libraries)
-        pe_add_wanted_library(link, *name);
-    inputs->numbered = 0;
 }
