@@ -254,10 +254,12 @@ void merge_write(const MergeInput *input, uint8_t *to)
 
 uint32_t merge_locate(const MergeSet *set, const MergeInput *input, uint32_t *offset)
 {
-    uint32_t piece = merge_piece_at(input, *offset), start = *offset;
-    while (start && merge_piece_at(input, start - 1) == piece)
-        start--;
-    uint32_t number = input->pieces[piece];
+    uint32_t block = *offset / 64;
+    uint64_t starts = input->blocks[block].starts & UINT64_MAX >> (63 - *offset % 64);
+    while (!starts)
+        starts = input->blocks[--block].starts;
+    uint32_t start = block * 64 + 63 - (uint32_t)__builtin_clzll(starts);
+    uint32_t number = input->pieces[merge_piece_at(input, *offset)];
     *offset = set->offsets[number] + (*offset - start);
     return ~RELAXED(((const MergedPiece *)set->table.entries)[number].owner);
 }
