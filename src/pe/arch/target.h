@@ -30,7 +30,8 @@ typedef enum {
 typedef struct {
     uint8_t kind, size;
     uint8_t bias; // how far past the field's start a relative value is counted from
-    char name[29];
+    char name[28];
+    bool is_sign_extended; // for a 32-bit address in a 64-bit image
 } PeRelocSpec;
 
 #define PE_RELOC_TYPE_COUNT 21

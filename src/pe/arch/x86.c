@@ -75,7 +75,7 @@ const PeTarget pe_x86_64 = {
             [11] = {PE_RELOC_SECTION_OFFSET, 4, 0, "AMD64_SECREL"},
             // The GNU assembler's own.
             [14] = {PE_RELOC_RELATIVE_64, 8, 8, "AMD64_REL64"},
-            [17] = {PE_RELOC_ADDRESS_32, 4, 0, "AMD64_ADDR32S"},
+            [17] = {PE_RELOC_ADDRESS_32, 4, 0, "AMD64_ADDR32S", true},
         },
     .import_thunk = {jump_through_slot, sizeof jump_through_slot, 1, {{2, AMD64_REL32}}},
     .delay_stub = {delay_stub_64, sizeof delay_stub_64, 2, {{3, AMD64_REL32}, {8, AMD64_REL32, 1}}},

@@ -86,6 +86,9 @@ static bool place_outputs(PeLink *link, uint32_t first, uint32_t end, Cursor *cu
 static void place_marker(const PeLink *link, const PeMarker *marker)
 {
     PeSpan span = marker->group == PE_GROUP_NONE ? (PeSpan){0} : link->layout->spans[marker->group];
+    // The output section may have lost all its members.
+    if (marker->output)
+        span.start = span.end;
     for (uint32_t i = 0; marker->output && i < link->outputs.count; i++) {
         const PeOutput *output = &link->outputs.items[i];
         if (output->members.count && same_text(output->name, marker->output))

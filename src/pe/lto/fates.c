@@ -66,14 +66,16 @@ static Fate fate_of(PeLink *link, const PeFile *file, const IrSymbol *entry, PeS
     const PeFile *winner = pe_owner(link, symbol);
     if (winner != file)
         return winner && winner->ir ? FATE_LOSES_TO_IR : FATE_LOSES_TO_OBJECT;
+    bool is_exported = pe_exports_automatically(link, link->worker, file, symbol);
+    if (!is_exported)
+        VEC_PUSH(link->arena, &link->lto->unexported, c_name_of_symbol(link->has_underscores, symbol->name));
     // Generated code may need a member that has its own copy of a COMDAT variable, and there must be only
     // one.
     bool may_be_shared = entry->comdat_key && ir_symbol_type(entry) != IR_FUNCTION && symbol->provider &&
                          !link->by_id[~symbol->provider];
     if ((symbol->facts & PE_FACT_IN_OBJECT) || may_be_shared)
         return FATE_WINS_AND_IS_NEEDED;
-    return pe_exports_automatically(link, link->worker, file, symbol) ? FATE_WINS_AND_IS_EXPORTED
-                                                                      : FATE_WINS_FOR_IR_ALONE;
+    return is_exported ? FATE_WINS_AND_IS_EXPORTED : FATE_WINS_FOR_IR_ALONE;
 }
 
 bool pe_compile_ir(PeLink *link)

@@ -22,3 +22,6 @@ bool pe_compile_ir(PeLink *link);
 bool pe_has_compiled_ir(const PeLink *link);
 // Readies the inputs for the second pass.
 void pe_replace_ir(PeLink *link);
+// The C names of the IR's definitions that automatic export left out. The generated objects are in no
+// archive, so --exclude-libs would not reach them.
+const TextList *pe_unexported_ir_names(const PeLink *link);

@@ -51,3 +51,8 @@ void pe_replace_ir(PeLink *link)
         pe_add_wanted_library(link, *name);
     inputs->numbered = 0;
 }
+
+const TextList *pe_unexported_ir_names(const PeLink *link)
+{
+    return &link->lto->unexported;
+}

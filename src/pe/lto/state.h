@@ -16,6 +16,7 @@ typedef struct PeLto {
     NameMap claimed; // from a file's number to its IrFile
     bool has_compiled;
     PluginProducts products;
+    TextList unexported;
 } PeLto;
 
 static inline PeStrength pe_ir_strength(const IrSymbol *symbol)

@@ -200,18 +200,26 @@ bool pe_read_settings(PeLink *link)
     return diag_checkpoint(link->worker);
 }
 
+static uint64_t largest_size(const PeLink *link)
+{
+    return link->target->word_size == 8 ? UINT64_MAX : UINT32_MAX;
+}
+
 static void read_sizes(PeLink *link, const char *what, const char *given, uint64_t *reserve, uint64_t *commit)
 {
     const char *text = given;
-    uint64_t limit = link->target->word_size == 8 ? UINT64_MAX : UINT32_MAX;
+    uint64_t limit = largest_size(link);
     if (given && (!take_number(&text, 0, limit, reserve) ||
                   (take_mark(&text, ',') && !take_number(&text, 0, limit, commit)) || *text))
         diag_error(link->worker, 0, "invalid value for %s: '%s' (expected RESERVE[,COMMIT], in bytes)", what,
                    given);
 }
 
-static uint64_t number_or(DefNumber number, uint64_t otherwise)
+static uint64_t size_from_def_file(PeLink *link, DefNumber number, uint64_t otherwise)
 {
+    if (number.value > largest_size(link))
+        diag_error(link->worker, 0, "the STACKSIZE or HEAPSIZE 0x%llx does not fit in a 32-bit image",
+                   (unsigned long long)number.value);
     return number.is_set ? number.value : otherwise;
 }
 
@@ -219,11 +227,11 @@ bool pe_settle_sizes(PeLink *link)
 {
     const DefFile *def = &link->inputs->def;
     PeImage *image = &link->image;
-    image->stack_reserve =
-        number_or(def->stack_reserve, link->target->machine == COFF_MACHINE_ARM64 ? MIB : 2 * MIB);
-    image->stack_commit = number_or(def->stack_commit, PE_PAGE_SIZE);
-    image->heap_reserve = number_or(def->heap_reserve, MIB);
-    image->heap_commit = number_or(def->heap_commit, PE_PAGE_SIZE);
+    image->stack_reserve = size_from_def_file(link, def->stack_reserve,
+                                              link->target->machine == COFF_MACHINE_ARM64 ? MIB : 2 * MIB);
+    image->stack_commit = size_from_def_file(link, def->stack_commit, PE_PAGE_SIZE);
+    image->heap_reserve = size_from_def_file(link, def->heap_reserve, MIB);
+    image->heap_commit = size_from_def_file(link, def->heap_commit, PE_PAGE_SIZE);
     VEC_EACH (file, &link->files) {
         const PeDirectives *directives = (*file)->directives;
         if (directives) {

@@ -90,9 +90,11 @@ void pe_apply_assignments(PeLink *link)
         PeSymbolId id = pe_find(link, statement->assignment.name);
         Value value;
         // An alias may be of an import, too.
-        if (expression->kind == EXPR_SYMBOL && pe_is_defined(link, pe_find(link, expression->name)))
+        if (expression->kind == EXPR_SYMBOL && pe_is_defined(link, pe_find(link, expression->name))) {
             pe_define_alias(link, id, pe_find(link, expression->name));
-        else if (evaluate(link, expression, &value))
+            VEC_PUSH(link->arena, &link->resolver->own_symbols, id);
+        } else if (evaluate(link, expression, &value)) {
             pe_define(link, id, value.section, value.value);
+        }
     }
 }

@@ -238,21 +238,22 @@ static void copy_meaning(PeSymbol *symbol, const PeSymbol *from)
 
 void pe_settle_alias(PeLink *link, PeSymbolId id)
 {
-    PeSymbol *symbol = pe_symbol(link, id);
-    PeSymbolId target = id;
-    uint32_t facts = 0;
-    if (symbol->kind != PE_SYMBOL_ALIAS)
-        return;
-    // A circle leaves it undefined.
-    for (uint32_t steps = 0; pe_symbol(link, target)->kind == PE_SYMBOL_ALIAS; steps++) {
-        target = steps < link->names.limit ? (PeSymbolId)pe_symbol(link, target)->value : 0;
-        facts |= pe_symbol(link, target)->facts & PE_FACT_AUTO_IMPORT;
+    // Each alias on the way is undefined for now, so a circle ends there and stays so.
+    IndexList *way = &link->resolver->aliases_followed;
+    for (; pe_symbol(link, id)->kind == PE_SYMBOL_ALIAS; id = (PeSymbolId)pe_symbol(link, id)->value) {
+        VEC_PUSH(link->arena, way, id);
+        pe_symbol(link, id)->kind = PE_SYMBOL_UNDEFINED;
     }
-    copy_meaning(symbol, pe_symbol(link, target));
-    symbol->facts |= facts;
-    if (symbol->kind == PE_SYMBOL_IMPORTED) {
-        symbol->value = target;
-        VEC_PUSH(link->arena, &link->resolver->import_aliases, (PeAlias){id, target});
+    while (way->count) {
+        PeAlias step = {way->items[--way->count], id};
+        PeSymbol *symbol = pe_symbol(link, step.alias);
+        copy_meaning(symbol, pe_symbol(link, step.target));
+        symbol->facts |= pe_symbol(link, step.target)->facts & PE_FACT_AUTO_IMPORT;
+        if (symbol->kind == PE_SYMBOL_IMPORTED) {
+            symbol->value = step.target;
+            VEC_PUSH(link->arena, &link->resolver->import_aliases, step);
+        }
+        id = step.alias;
     }
 }
 

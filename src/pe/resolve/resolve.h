@@ -34,8 +34,9 @@ typedef struct PeResolver {
     NameMap alternates; // from a name to the one that -alternatename gives
     _Atomic bool has_ir;
 
-    IndexList own_symbols; // those that the linker defines, in an order that does not vary
-    VEC(PeAlias) import_aliases;
+    IndexList own_symbols;       // those that the linker defines, in an order that does not vary
+    VEC(PeAlias) import_aliases; // each after any that it leads to
+    IndexList aliases_followed;  // empty outside pe_settle_alias()
     uint32_t anchor_count;
     struct Script *assignments; // from --defsym
 } PeResolver;

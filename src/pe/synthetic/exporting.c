@@ -4,6 +4,7 @@
 #include "diagnose/report.h"
 #include "pe/exports/automatic.h"
 #include "pe/input/directives.h"
+#include "pe/lto/lto.h"
 #include "pe/resolve/resolve.h"
 #include "pe/resolve/symbols.h"
 #include "pe/synthetic/internal.h"
@@ -65,6 +66,7 @@ bool pe_prepare_exports(PeLink *link)
     export_filter_init(link->arena, &exports->filter, link->has_underscores);
     exclude_symbols(link, &options->pe.excluded_symbols);
     exclude_symbols(link, &link->inputs->def.excluded_symbols);
+    exclude_symbols(link, pe_unexported_ir_names(link));
     VEC_EACH (file, &link->files)
         if ((*file)->directives)
             exclude_symbols(link, &(*file)->directives->excluded_symbols);

@@ -83,7 +83,8 @@ ALWAYS_INLINE const char *apply(const Site *site, const PeRelocSpec *spec)
     case PE_RELOC_ADDRESS_32:
         value = site->target + (uint64_t)addend_32(site);
         store_le32(site->place, value);
-        return link->target->word_size == 4 || site->target <= UINT32_MAX ||
+        return link->target->word_size == 4 ||
+                       site->target <= (spec->is_sign_extended ? INT32_MAX : UINT32_MAX) ||
                        site->section->group == PE_GROUP_DEBUG
                    ? NULL
                    : PE_OUT_OF_RANGE

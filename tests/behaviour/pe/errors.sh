@@ -39,4 +39,17 @@ if on_target x86_64; then
     refuses 'out of range' ld start.o absolute.o
     says absolute.o mainCRTStartup
     link_direct low.exe start.o absolute.o --image-base=0x400000 --disable-dynamicbase
+    # The processor extends this field's sign.
+    compile signed.s <<<"movq \$mainCRTStartup, %rax"
+    link_direct low.exe start.o signed.o --image-base=0x70000000 --disable-dynamicbase
+    refuses 'out of range' ld start.o signed.o --image-base=0x80000000 --disable-dynamicbase
+else
+    echo 'STACKSIZE 0x100001000' >stack.def
+    refuses 'does not fit in a 32-bit image' ld start.o stack.def
 fi
+
+# Weak externals that only fall back on each other define nothing.
+clang_compile circle.s <<<'.weak one; .set one, two'
+clang_compile back.s <<<'.weak two; .set two, one'
+compile use.s <<<'.data; .rva one'
+refuses 'undefined symbol: one' ld start.o circle.o back.o use.o

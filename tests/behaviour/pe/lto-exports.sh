@@ -31,3 +31,9 @@ compile hidden.c -O1 -flto <<<'int __stdcall hidden(int n) { return n; }'
 printf '%s\n' EXPORTS hidden >hidden.def
 link_c hidden.dll -shared -flto hidden.o hidden.def -Wl,--enable-stdcall-fixup
 has 'Name: hidden$' readobj --coff-exports hidden.dll
+
+# What came from a library that is left out stays out, though the generated object is in no library.
+ar rcs libhidden.a hidden.o
+compile user.c <<<'int __stdcall hidden(int); int user(void) { return hidden(1); }'
+link_c user.dll -shared -flto user.o libhidden.a -Wl,--exclude-libs=libhidden.a
+shows user user.dll exports

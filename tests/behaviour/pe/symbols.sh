@@ -36,6 +36,7 @@ recompile other.c other.o -fcommon
 archive libabsent.a <<<'int absent(void) { return 1; }'
 options=("-Wl,--wrap=wrapped,--defsym=${U}renamed=${U}original")
 links_and_prints '1 1 2 4 5 0 0 9 abc' main.o other.o "${options[@]}"
+same "$(address_of a.exe "${U}original")" "$(address_of a.exe "${U}renamed")"
 clang -c -fcommon -include "$PE_TESTS/system.h" main.c other.c
 links_and_prints '0 1 2 4 5 0 0 9 abc' main.o other.o "${options[@]}" libabsent.a "-Wl,-u,${U}absent"
 
