@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define MOST_WORDS 32
@@ -62,7 +63,7 @@ int no_madvise(void *at, size_t size, int advice)
 // ---- Running ----
 
 // A failure must come with a message.
-static void link_words(const char *command, const veld_input *input, uint32_t flags)
+static veld_relink_kind link_words(const char *command, const veld_input *input, uint32_t flags)
 {
     char text[512], *rest = text;
     const char *words[MOST_WORDS] = {0};
@@ -74,7 +75,10 @@ static void link_words(const char *command, const veld_input *input, uint32_t fl
     veld_status status = veld_link(&options, &result);
     if (status == VELD_INVALID_CALL || (status == VELD_FAILED && !veld_result_diagnostic(result, 0)))
         abort();
+    const veld_relink *relink = veld_result_relink(result);
+    veld_relink_kind kind = relink ? relink->kind : VELD_RELINK_FULL;
     veld_result_free(result);
+    return kind;
 }
 
 static void inspect(const veld_input *input)
@@ -85,34 +89,79 @@ static void inspect(const veld_input *input)
     veld_result_free(result);
 }
 
-// The bytes are edits to a true state: each is three bytes of position and one of value.
-static void relink(const FuzzTarget *target, const uint8_t *data, size_t size)
+// ---- Relinking with a damaged state ----
+
+#define STATE_HEADER_SIZE 4096
+
+// A link that is prepared once. Its output has a second name, so veld only ever patches a copy.
+typedef struct {
+    char command[256], output[32], state[32], original[32];
+    veld_input bytes; // of the state
+    struct timespec times[2];
+    // Most of a state is room to grow, and the header has a checksum. These are the other words' offsets.
+    uint32_t *used, used_count;
+} Prepared;
+
+static void replace_name(const char *file, const char *name)
 {
-    remove("relink/out.veld");
-    remove("relink/main.o");
-    CHECK(link("main.o", "relink/main.o") == 0);
-    link_words(target->variants[0], NULL, VELD_LINK_INCREMENTAL);
-    veld_input state = in_memory("relink/out.veld", "state");
-    uint8_t *bytes = (uint8_t *)state.data;
-    // Most of a state is room to grow, so positions count only the words that are in use.
-    uint32_t *used = calloc(state.size / 8 + 1, sizeof *used), count = 0;
-    for (uint32_t at = 0; at + 8 <= state.size; at += 8)
-        if (memcmp(bytes + at, &(uint64_t){0}, 8) != 0)
-            used[count++] = at;
-    CHECK(count > 0);
-    FILE *file = fopen("relink/out.veld", "r+b");
-    CHECK(file != NULL);
-    for (; size >= 4; data += 4, size -= 4) {
-        CHECK(fseek(file, used[(uint32_t)(data[0] << 8 | data[1]) % count] + data[2] % 8, SEEK_SET) == 0);
-        fputc(data[3], file);
-    }
-    CHECK(fclose(file) == 0);
-    free(used);
+    remove(name);
+    CHECK(link(file, name) == 0);
+}
+
+// Each edit is three bytes of position and one of value. veld knows a foreign write by the state's time, so
+// that is put back.
+static veld_relink_kind relink_after_edits(const Prepared *prepared, const uint8_t *edits, size_t size)
+{
+    replace_name(prepared->original, prepared->output);
+    size_t state_size = prepared->bytes.size;
+    uint8_t *bytes = memcpy(malloc(state_size), prepared->bytes.data, state_size);
+    for (; size >= 4; edits += 4, size -= 4)
+        bytes[prepared->used[(uint32_t)(edits[0] << 8 | edits[1]) % prepared->used_count] + edits[2] % 8] =
+            edits[3];
+    int file = open(prepared->state, O_WRONLY | O_CREAT, 0666);
+    CHECK(file >= 0 && write(file, bytes, state_size) == (ssize_t)state_size);
+    CHECK(ftruncate(file, (off_t)state_size) == 0 && futimens(file, prepared->times) == 0 &&
+          close(file) == 0);
+    inspect(&(veld_input){VELD_INPUT_FILE, prepared->state, bytes, state_size});
     free(bytes);
-    inspect(&(veld_input){VELD_INPUT_FILE, "relink/out.veld"});
-    remove("relink/main.o");
-    CHECK(link("edited.o", "relink/main.o") == 0);
-    link_words(target->variants[0], NULL, VELD_LINK_INCREMENTAL);
+    return link_words(prepared->command, NULL, VELD_LINK_INCREMENTAL);
+}
+
+static void prepare(Prepared *prepared, const char *words, size_t variant)
+{
+    snprintf(prepared->output, sizeof prepared->output, "relink/%zu", variant);
+    snprintf(prepared->state, sizeof prepared->state, "relink/%zu.veld", variant);
+    snprintf(prepared->original, sizeof prepared->original, "relink/%zu.original", variant);
+    snprintf(prepared->command, sizeof prepared->command,
+             "relink/%zu.o %s --eh-frame-hdr --build-id --incremental-reserve=3 -o relink/%zu", variant,
+             words, variant);
+    char object[32];
+    snprintf(object, sizeof object, "relink/%zu.o", variant);
+    replace_name("main.o", object);
+    remove(prepared->state);
+    link_words("other.o -shared -o relink/other.so", NULL, VELD_LINK_INCREMENTAL);
+    link_words(prepared->command, NULL, VELD_LINK_INCREMENTAL);
+    replace_name(prepared->output, prepared->original);
+    replace_name("edited.o", object);
+
+    struct stat status;
+    CHECK(stat(prepared->state, &status) == 0);
+    prepared->times[0] = prepared->times[1] = status.st_mtim;
+    prepared->bytes = in_memory(prepared->state, prepared->state);
+    prepared->used = calloc(prepared->bytes.size / 8, sizeof *prepared->used);
+    for (uint32_t at = STATE_HEADER_SIZE; at + 8 <= prepared->bytes.size; at += 8)
+        if (memcmp((const uint8_t *)prepared->bytes.data + at, &(uint64_t){0}, 8) != 0)
+            prepared->used[prepared->used_count++] = at;
+    CHECK(prepared->used_count > 0 && relink_after_edits(prepared, NULL, 0) == VELD_RELINK_PATCHED);
+}
+
+static void relink(const FuzzTarget *target, size_t variant, const uint8_t *data, size_t size)
+{
+    static Prepared links[MOST_VARIANTS];
+    if (!links[variant].used)
+        prepare(&links[variant], target->variants[variant], variant);
+    // Any more edits would leave nothing that gets past the first checks.
+    relink_after_edits(&links[variant], data, size < 32 ? size : 32);
 }
 
 #define LOOSE "--unresolved-symbols=ignore-all "
@@ -176,7 +225,12 @@ static const FuzzTarget targets[] = {
      {DARWIN "arm64.o -dylib -exported_symbols_list in.txt", DARWIN "arm64.o -order_file in.txt",
       DARWIN "arm64.o -alias_list in.txt", DARWIN "arm64.o -filelist in.txt"}},
     {"inspect", "in"},
-    {"state", NULL, {"relink/main.o other.o -pie --eh-frame-hdr --build-id -o relink/out"}, NULL, relink},
+    {"state",
+     NULL,
+     {"other.o -pie", "--as-needed relink/other.so --hash-style=both",
+      "--start-lib other.o --end-lib -shared --gc-sections", "other.o -static"},
+     NULL,
+     relink},
 };
 
 const FuzzTarget *fuzz_target_at(size_t index)
@@ -197,11 +251,11 @@ void fuzz_run(const FuzzTarget *target, const uint8_t *data, size_t size)
     size_t variants = 0;
     while (variants < MOST_VARIANTS && target->variants[variants])
         variants++;
-    if (target->run)
-        target->run(target, data, size);
-    else if (variants)
+    if (!variants)
+        inspect(&(veld_input){VELD_INPUT_FILE, target->file, data, size});
+    else if (target->run)
+        target->run(target, size % variants, data, size);
+    else
         link_words(target->variants[size % variants],
                    &(veld_input){VELD_INPUT_UNLISTED, target->file, data, size}, VELD_LINK_TO_MEMORY);
-    else
-        inspect(&(veld_input){VELD_INPUT_FILE, target->file, data, size});
 }

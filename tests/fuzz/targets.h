@@ -13,7 +13,8 @@ typedef struct FuzzTarget {
     // Command lines; the input's size picks one. With none, the bytes are read for inspection.
     const char *variants[MOST_VARIANTS];
     const char *sections; // most mutations stay within one section whose name holds this; or null
-    void (*run)(const struct FuzzTarget *target, const uint8_t *data, size_t size); // or null
+    // Null, or what is done in place of a link.
+    void (*run)(const struct FuzzTarget *target, size_t variant, const uint8_t *data, size_t size);
 } FuzzTarget;
 
 // Null past the last.
