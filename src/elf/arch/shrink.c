@@ -177,7 +177,8 @@ static void decide_section(Shrinker *shrinker, Worker *worker, const RelocRun *r
                            shrinker->thread_pointer};
         formerly_removed += saved;
         CodeEdit edit = {0};
-        bool has_edit = reloc->offset >= edited_end &&
+        // The scan does not check the offset of a relocation that only marks a place.
+        bool has_edit = reloc->offset >= edited_end && reloc->offset <= run->size &&
                         (is_alignment ? trim_padding(link, &site, &edit)
                                       : site_has_room(site.site, 0, 4) && hooks->shorten(link, &site, &edit));
         if (is_alignment && !has_edit)

@@ -71,3 +71,16 @@ says 'too long'
 bare_compile edge.s <<<'.globl _start; _start: .rept 10; tail _start; .endr; call fixed'
 link_direct exe edge.o -Ttext=0x1000 --defsym fixed=0x101040
 has 'jalr.*<_start\+0x100040>' disassemble exe
+
+# Marks that lie past the end of their section delete nothing.
+bare_compile marks.s <<'END'
+.globl _start
+_start: nop
+.reloc 0x100000, R_RISCV_TPREL_ADD, variable
+.reloc 0x100000, R_RISCV_RELAX
+.reloc 0x200000, R_RISCV_ALIGN, 6
+.section .tbss,"awT",@nobits
+variable: .zero 4
+END
+fails ld -o exe marks.o
+says 'marks.o:(.text+0x200000): R_RISCV_ALIGN has too little padding'
