@@ -7,6 +7,9 @@
 #define LONGEST_CHAIN_OF_ORIGINS 8
 #define LARGEST_MEMO (256 * KIB)
 #define PREFETCH_DISTANCE 1024
+// Units may share abbreviations, and names their strings and scopes, so a small file could ask for vast
+// memory. One that takes this many times its own size counts as damaged.
+#define LARGEST_EXPANSION 1024
 
 enum {
     DW_TAG_class_type = 0x02,
@@ -110,6 +113,7 @@ typedef struct {
 struct NameScanner {
     _Alignas(64) Arena *arena;
     IndexSource *source;
+    int64_t allowance; // in bytes, for shapes and names
     VEC(Unit) units;
     VEC(Shape) shapes;
     VEC(Step) steps;
@@ -239,9 +243,22 @@ static void add_steps(NameScanner *scanner, const DwarfUnit *unit, Reader *reade
                                                      : is_defined && shape->kind != ENTRY_OTHER;
 }
 
+static bool have_same_shapes(const DwarfUnit *a, const DwarfUnit *b)
+{
+    return a->abbreviations == b->abbreviations && a->version == b->version &&
+           a->offset_size == b->offset_size && a->address_size == b->address_size;
+}
+
 static bool read_shapes(NameScanner *scanner, Unit *unit)
 {
+    // After LLVM's LTO, thousands of units share one table.
+    if (unit != scanner->units.items && have_same_shapes(&unit[-1].unit, &unit->unit)) {
+        unit->first_shape = unit[-1].first_shape;
+        unit->shape_count = unit[-1].shape_count;
+        return true;
+    }
     Reader reader = dwarf_cursor(unit->unit.data, DWARF_ABBREV, unit->unit.abbreviations).reader;
+    size_t left = reader.left;
     unit->first_shape = scanner->shapes.count;
     for (uint64_t code; (code = read_uleb128(&reader));) {
         Shape shape = {code, scanner->steps.count, (uint8_t)kind_of_tag(read_uleb128(&reader))};
@@ -250,7 +267,8 @@ static bool read_shapes(NameScanner *scanner, Unit *unit)
         VEC_PUSH(scanner->arena, &scanner->shapes, shape);
     }
     unit->shape_count = scanner->shapes.count - unit->first_shape;
-    return !reader.overrun;
+    scanner->allowance -= (int64_t)(unit->shape_count * sizeof(Shape) + (left - reader.left) * sizeof(Step));
+    return !reader.overrun && scanner->allowance >= 0;
 }
 
 // ---- Entries ----
@@ -350,6 +368,8 @@ static Memo *memo_for(const NameScanner *scanner, const Naming *naming)
 // Appends the name to the scanner's text, and returns its size. That is 0 if there is none.
 static uint32_t spell_name(NameScanner *scanner, const Naming *naming, EntryKind kind)
 {
+    if (scanner->allowance < 0)
+        return 0;
     TextBuffer *text = &scanner->text;
     const char *own = dwarf_string(&naming->unit->unit, DWARF_INFO, &naming->attribute);
     if (!own && kind != ENTRY_NAMESPACE)
@@ -362,6 +382,7 @@ static uint32_t spell_name(NameScanner *scanner, const Naming *naming, EntryKind
         text_append(scanner->arena, text, "::", strlen("::"));
     }
     text_append(scanner->arena, text, own, strlen(own));
+    scanner->allowance -= text->count - start;
     return text->count - start;
 }
 
@@ -577,6 +598,12 @@ static bool scan_unit(NameScanner *scanner, const Unit *unit)
 
 bool name_scanner_run(NameScanner *scanner, IndexSource *source)
 {
+    if (!scanner->units.count)
+        return true;
+    const Bytes *sections = scanner->units.items[0].unit.data->sections;
+    scanner->allowance =
+        LARGEST_EXPANSION *
+        (int64_t)(sections[DWARF_INFO].size + sections[DWARF_ABBREV].size + sections[DWARF_STR].size);
     scanner->source = source;
     scanner->shapes.count = scanner->steps.count = scanner->scopes.count = scanner->candidates.count = 0;
     bool is_sound = true;
@@ -589,5 +616,5 @@ bool name_scanner_run(NameScanner *scanner, IndexSource *source)
         name_candidates(scanner, scanner->candidates.items + first,
                         (uint32_t)min_u64(INTERN_BATCH, scanner->candidates.count - first), namings);
     scanner->units.count = 0;
-    return is_sound;
+    return is_sound && scanner->allowance >= 0;
 }

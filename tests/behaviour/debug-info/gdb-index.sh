@@ -63,5 +63,24 @@ says '-r cannot be used with --gdb-index'
 printf '.section .debug_info,""\n.long 7, 99, 0\n' | compile strange.s
 has 'strange.o: .* no .gdb_index is written' link_c exe main.o shapes.o strange.o -Wl,--gdb-index
 lacks gdb_index readelf -S exe
+# 3,000 namespaces within each other, all with one long name, would spell out to 20 GB.
+compile nested.s <<'END'
+.section .debug_abbrev,""
+1: .byte 1, 0x11, 1, 0x13, 0x0b, 0, 0, 2, 0x39, 1, 0x03, 0x0e, 0, 0, 0
+.section .debug_str,"MS",%progbits,1
+2: .fill 5000, 1, 'n'
+.byte 0
+.section .debug_info,""
+.long 4f - 3f
+3: .short 4
+.4byte 1b
+.byte 8, 1, 4
+.rept 3000
+.byte 2
+.4byte 2b
+.endr
+4:
+END
+has 'nested.o: .* no .gdb_index is written' link_c exe main.o shapes.o nested.o -Wl,--gdb-index
 gcc "${common[@]}" shapes.cc
 damage shapes.o -e area --gdb-index --unresolved-symbols=ignore-all
