@@ -25,7 +25,7 @@ static Bytes read_list(StateReader *reader, Blob blob)
 {
     if ((reader->listed_bytes += blob.size) <= reader->state.file.size)
         return state_blob(&reader->state, blob);
-    reader->state.fault = "the state is damaged";
+    reader->state.fault = STATE_IS_DAMAGED;
     return (Bytes){0};
 }
 
@@ -62,7 +62,7 @@ static void read_contributions(StateReader *reader, const StoredFile *stored, ve
     const veld_contribution **list = NEW_ARRAY(reader->arena, const veld_contribution *, count);
     for (size_t i = 0; i < count; i++) {
         if (!ranges[i].output || ranges[i].output >= state_count(&reader->state, TABLE_OUTPUTS)) {
-            reader->state.fault = "the state is damaged";
+            reader->state.fault = STATE_IS_DAMAGED;
             return;
         }
         veld_contribution *contribution = NEW(reader->arena, veld_contribution);
@@ -110,7 +110,7 @@ const char *elf_read_state(Arena *arena, veld_file *file)
         return fault;
     const Target *target = target_by_emulation(state_text(state, state->header.emulation));
     if (!target)
-        return "the state is damaged";
+        return STATE_IS_DAMAGED;
     file->architecture = elf_architecture_name(target->machine, target->form);
     file->native_machine = target->machine;
     file->address_bits = 8 * elf_word_size(target->form);

@@ -13,7 +13,7 @@ static const ElfSymbol *library_entry(Relink *relink, const StoredSymbol *symbol
     *library = open_library(relink, symbol->library);
     if (*library && symbol->library_index < (*library)->symbol_count)
         return &(*library)->symbols[symbol->library_index];
-    give_up(relink, "the state is damaged");
+    give_up(relink, STATE_IS_DAMAGED);
     return NULL;
 }
 

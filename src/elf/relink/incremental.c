@@ -56,7 +56,7 @@ static bool try_relink(Relink *relink, Image *image, RelinkOutcome *outcome)
     *blank = *relink->blank;
     blank->target = target_by_emulation(state_text(&relink->state, relink->state.header.emulation));
     if (!blank->target || !blank->target->bypasses_got)
-        return give_up(relink, "the state is damaged");
+        return give_up(relink, STATE_IS_DAMAGED);
     blank->form = blank->target->form;
     relink->blank = blank;
     if (!image_check(relink, image) || !find_changes(relink) ||

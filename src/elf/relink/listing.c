@@ -125,7 +125,7 @@ static void arrange_globals(Relink *relink, Space *table)
         set_listed(relink, listed_at(relink, *index), vacant.items[next++]);
     }
     if (vacant.count - next != added.count)
-        give_up(relink, "the state is damaged");
+        give_up(relink, STATE_IS_DAMAGED);
     for (uint32_t i = 0; i < added.count && next < vacant.count; i++)
         set_listed(relink, added.items[i], vacant.items[next++]);
     relink->state.header.first_global = (uint32_t)new.first;

@@ -82,7 +82,7 @@ void move_ordered(Relink *relink, const Space *space)
         if (entry->section || member->offset == entry->old_offset)
             continue;
         if (!present || !range_fits(entry->old_offset, member->size, space->stored.size)) {
-            give_up(relink, "the state is damaged");
+            give_up(relink, STATE_IS_DAMAGED);
             return;
         }
         before = before ? before : arena_text(relink->arena, present, space->stored.size);

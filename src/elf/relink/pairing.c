@@ -1,3 +1,4 @@
+// Telling which item of a new list is which of an old one, for objects and for the members of an archive.
 #include "elf/relink/relink.h"
 
 Pairing pairing_new(Arena *arena, uint32_t old_count, uint32_t new_count)

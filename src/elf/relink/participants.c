@@ -28,7 +28,7 @@ bool still_possible(Relink *relink)
 {
     Runtime *runtime = relink->worker->runtime;
     if (relink->state.fault || relink->state.file.overrun || relink->output.overrun)
-        give_up(relink, "the state is damaged");
+        give_up(relink, STATE_IS_DAMAGED);
     for (uint32_t i = 0; i < runtime->worker_count; i++)
         VEC_EACH (diagnostic, &runtime_worker(runtime, i)->diagnostics)
             if (diagnostic->stage >= relink->first_stage)
@@ -100,7 +100,7 @@ Participant *join(Relink *relink, FileId id)
     Participant *participant = NEW(relink->arena, Participant);
     *participant = (Participant){id, file->marks & FILE_IS_LINKED, .old_properties = file->properties};
     if (!id || state->fault) {
-        give_up(relink, "the state is damaged");
+        give_up(relink, STATE_IS_DAMAGED);
         return participant;
     }
     if (file->marks & FILE_IS_PINNED)

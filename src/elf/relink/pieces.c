@@ -71,7 +71,7 @@ static uint32_t add_piece(Relink *relink, const InputSection *section, const Mer
     if (space->stored.placing == PLACING_ORDERED || offset + piece->size >= UINT32_MAX)
         give_up(relink, "%s cannot take more merged pieces", space->name);
     if (++state->header.piece_count > slots - slots / (PIECES_PER_FREE_SLOT + 1))
-        give_up(relink, "the state has outgrown its reserve");
+        give_up(relink, STATE_IS_FULL);
     patch_write(&relink->output, space->stored.file_offset + offset, input->bytes + piece->start,
                 piece->size);
     stored = (StoredPiece){{piece->key.hash[0], piece->key.hash[1]}, (uint32_t)offset + 1};

@@ -25,8 +25,8 @@ static void recall_layout(Placer *placer)
     State *state = &relink->state;
     Link *link = relink->link;
     uint32_t count = state_count(state, TABLE_OUTPUTS);
-    relink->spaces = NEW_ARRAY(relink->arena, Space, count + 1);
-    for (uint32_t i = 0; i < max_u64(count, 1); i++) {
+    relink->spaces = NEW_ARRAY(relink->arena, Space, count);
+    for (uint32_t i = 0; i < count; i++) {
         const StoredOutput *stored = state_record(state, TABLE_OUTPUTS, i);
         const char *name = state_text(state, stored->name);
         Space *space = &relink->spaces[i];

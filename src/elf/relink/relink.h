@@ -5,7 +5,7 @@
 // loses or gains a symbol, or a section of it that was garbage is now reached. It then joins the others,
 // and the small link starts again. Once nothing more joins, the files get their places and are written.
 //
-// Until commit_relink() both the output and the state change only in private mappings. So any doubt, and
+// Until image_commit() both the output and the state change only in private mappings. So any doubt, and
 // any error, simply gives up; the full link that follows reports the error in its own words.
 //
 // A file has the same number in the small link as in the state. Number 0 stands for all the others.
@@ -179,15 +179,18 @@ static inline const StoredSymbol *symbol_named(Relink *relink, const char *name)
     return stored_symbol(&relink->state, state_intern(&relink->state, hash_name(name, strlen(name))));
 }
 
-// ---- changes.c and archives.c ----
+// ---- changes.c, arguments.c, archives.c and pairing.c ----
 
 // Compares the command line and its files with the state, and makes participants of those that differ.
 bool find_changes(Relink *relink);
+bool update_arguments(Relink *relink);
 void update_archive(Relink *relink, uint32_t number);
 // A file that has these bytes now. Joins it if they are new.
 void update_file(Relink *relink, FileId id, Bytes bytes, ContentHash hash);
 FileId add_file(Relink *relink, uint32_t input, uint32_t rank);
 void remove_file(Relink *relink, FileId id);
+// 0 if the input has none.
+FileId first_file(Relink *relink, uint32_t input);
 
 // Pairs the items of a new list with those of an old one, keeping their order. Each round pairs those that
 // are left and have equal keys; an empty key pairs with nothing.

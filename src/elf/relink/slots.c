@@ -253,7 +253,7 @@ static void write_word(void *context, const GotWord *word)
     if (word->symbol)
         reloc.symbol = dynamic_index(relink, relink->subject_of_slots.items[word->symbol]);
     if (word->symbol && !reloc.symbol)
-        give_up(relink, "the state is damaged");
+        give_up(relink, STATE_IS_DAMAGED);
     patch_write(&relink->output, offset, &reloc, sizeof reloc);
 }
 
@@ -277,7 +277,7 @@ static void write_plt_section(Relink *relink, SyntheticKind kind)
             slots->plt_kind != PLT_NONE && (plt_section_of(relink->link, slots) == kind ||
                                             (kind == SYNTHETIC_PLT && slots->plt_kind == PLT_LAZY));
         if (is_here && entry - address >= size) {
-            give_up(relink, "the state is damaged");
+            give_up(relink, STATE_IS_DAMAGED);
             return;
         }
     }

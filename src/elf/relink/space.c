@@ -22,7 +22,7 @@ Space *open_space(Relink *relink, uint64_t output)
     BLOB_EACH(Hole, hole, state, space->stored.holes)
     {
         if (hole->start < end || hole->end < hole->start || hole->end > space->stored.capacity)
-            give_up(relink, "the state is damaged");
+            give_up(relink, STATE_IS_DAMAGED);
         else
             VEC_PUSH(relink->arena, &space->holes, (OpenHole){hole->start, end = hole->end});
     }
@@ -90,7 +90,7 @@ void space_free(Relink *relink, Space *space, uint64_t offset, uint64_t size)
     }
     OpenHole *next = &space->holes.items[index];
     if (!range_fits(offset, size, next->start))
-        give_up(relink, "the state is damaged");
+        give_up(relink, STATE_IS_DAMAGED);
     else if (next->start == freed.end)
         *next = (OpenHole){freed.start, next->end, true};
     else

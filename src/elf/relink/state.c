@@ -7,8 +7,6 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#define DAMAGED "the state is damaged"
-#define FULL "the state has outgrown its reserve"
 #define NANOSECONDS 1000000000
 
 static const union {
@@ -73,7 +71,8 @@ static bool tables_are_sound(const State *state)
                         state->file.size))
             return false;
     return is_power_of_two(tables[TABLE_SYMBOL_INDEX].count) && is_power_of_two(tables[TABLE_PIECES].count) &&
-           tables[TABLE_SYNTHETICS].count == SYNTHETIC_COUNT && tables[TABLE_FILES].capacity < MAX_FILES;
+           tables[TABLE_OUTPUTS].count && tables[TABLE_SYNTHETICS].count == SYNTHETIC_COUNT &&
+           tables[TABLE_FILES].capacity < MAX_FILES;
 }
 
 const char *state_read_header(State *state)
@@ -81,14 +80,14 @@ const char *state_read_header(State *state)
     const StateHeader ours = state_new_header(), *header = &state->header;
     patch_read(&state->file, 0, &state->header, sizeof state->header);
     if (memcmp(header->magic, ours.magic, sizeof ours.magic) != 0)
-        return DAMAGED;
+        return STATE_IS_DAMAGED;
     if (header->version != ours.version ||
         memcmp(header->linker_version, ours.linker_version, sizeof ours.linker_version) != 0)
         return "the state is from another version of veld";
     if (!header->is_whole)
         return "the link before was interrupted";
     if (header->checksum != header_checksum(header) || !tables_are_sound(state))
-        return DAMAGED;
+        return STATE_IS_DAMAGED;
     return NULL;
 }
 
@@ -99,13 +98,13 @@ const char *state_open(Worker *worker, State *state, int descriptor)
         return "there is no state yet";
     if ((uint64_t)status.st_size < STATE_HEADER_SIZE ||
         patch_open(worker, &state->file, descriptor, (uint64_t)status.st_size) != 0)
-        return DAMAGED;
+        return STATE_IS_DAMAGED;
     const char *fault = state_read_header(state);
     if (fault)
         return fault;
     // Reading it all would cost more than a relink, so a write by anyone else is told from its time.
     if (file_identity(&status).modified_ns != state->header.output.modified_ns)
-        return "the state is damaged, or was changed by something else";
+        return STATE_IS_DAMAGED ", or was changed by something else";
     return NULL;
 }
 
@@ -137,7 +136,7 @@ const void *state_record(State *state, StateTable table, uint64_t index)
 {
     if (LIKELY(index < state->header.tables[table].count))
         return state->file.bytes + record_offset(state, table, index);
-    state->fault = DAMAGED;
+    state->fault = STATE_IS_DAMAGED;
     return &empty_record;
 }
 
@@ -146,14 +145,14 @@ void state_put(State *state, StateTable table, uint64_t index, const void *recor
     if (index < state->header.tables[table].count)
         patch_write(&state->file, record_offset(state, table, index), record, state_record_size(table));
     else
-        state->fault = DAMAGED;
+        state->fault = STATE_IS_DAMAGED;
 }
 
 uint32_t state_add(State *state, StateTable table, const void *record)
 {
     TableExtent *extent = &state->header.tables[table];
     if (extent->count == extent->capacity) {
-        state->fault = FULL;
+        state->fault = STATE_IS_FULL;
         return 0;
     }
     uint32_t index = (uint32_t)extent->count++;
@@ -166,7 +165,7 @@ Bytes state_blob(State *state, Blob blob)
     const TableExtent *heap = &state->header.tables[TABLE_HEAP];
     if (LIKELY(blob.offset % 8 == 0 && range_fits(blob.offset, blob.size, heap->count)))
         return (Bytes){state->file.bytes + heap->offset + blob.offset, blob.size};
-    state->fault = DAMAGED;
+    state->fault = STATE_IS_DAMAGED;
     return (Bytes){empty_record.bytes, 0};
 }
 
@@ -183,7 +182,7 @@ void state_put_blob(State *state, Blob *blob, const void *bytes, size_t size)
         // What has grown once will grow again.
         uint64_t capacity = align_up(size + size / 2, 8);
         if (capacity > heap->capacity - heap->count) {
-            state->fault = FULL;
+            state->fault = STATE_IS_FULL;
             return;
         }
         *blob = (Blob){heap->count, 0, (uint32_t)capacity};
@@ -209,7 +208,7 @@ uint32_t state_intern(State *state, ContentHash name)
         if (same_hash(stored_symbol(state, number)->name, name))
             return number;
     }
-    state->fault = DAMAGED;
+    state->fault = STATE_IS_DAMAGED;
     return 0;
 }
 
@@ -222,6 +221,6 @@ bool next_mention(State *state, MentionWalk *walk)
             return true;
     }
     if (walk->next)
-        state->fault = DAMAGED;
+        state->fault = STATE_IS_DAMAGED;
     return false;
 }

@@ -272,6 +272,9 @@ _Static_assert(sizeof(StateHeader) <= STATE_HEADER_SIZE, "the header has a page 
 
 // ---- Access ----
 
+#define STATE_IS_DAMAGED "the state is damaged"
+#define STATE_IS_FULL "the state has outgrown its reserve"
+
 typedef struct {
     PatchFile file;
     StateHeader header;

@@ -94,7 +94,7 @@ void impose_claims(Relink *relink)
         const StoredSymbol *stored = symbol_of(relink, subject);
         subject->is_local = is_participant(relink, stored->owner);
         if (subject->is_local && !subject->id)
-            give_up(relink, "the state is damaged");
+            give_up(relink, STATE_IS_DAMAGED);
         if (!subject->id)
             continue;
         Symbol *symbol = link_symbol(link, subject->id);
