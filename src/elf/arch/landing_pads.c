@@ -1,12 +1,12 @@
 #include "elf/arch/landing_pads.h"
 
+#include "elf/arch/x86_64.h"
 #include "elf/input/contents.h"
 #include "elf/reloc/referent.h"
 #include "elf/resolve/resolve.h"
 #include "elf/select/frames.h"
 #include "elf/synthetic/slots.h"
 
-#define END_BRANCH "\xf3\x0f\x1e\xfa"
 #define FOUR_BYTE_NOP "\x0f\x1f\x40\x00"
 #define PAD_SIZE 4
 
@@ -71,12 +71,12 @@ static void follow_relocs(const Survey *survey, const InputFile *file, const Elf
 // Within one section the assembler may have resolved `lea f(%rip)`. Other bytes that look so do no harm.
 static void follow_resolved_loads(const Survey *survey, const InputSection *section)
 {
-    enum { OPCODE_LEA = 0x8d, LENGTH = 6 };
+    enum { LENGTH = 6 };
     uint64_t start = section_address(survey->link, section);
     for (uint64_t i = 0; i + LENGTH <= section->size; i++) {
         const uint8_t *code = section->data + i;
         int64_t distance = sign_extend(load_le32(code + 2), 32);
-        if (code[0] == OPCODE_LEA && (code[1] & 0xc7) == 0x05 &&
+        if (code[0] == OP_LEA && is_bare_displacement(code[1]) &&
             i + LENGTH + (uint64_t)distance < section->size)
             take_address(survey, start + i + LENGTH + (uint64_t)distance);
     }

@@ -162,11 +162,6 @@ static void finish(Link *link)
         diag_error(link->worker, 0, "a PLT is supported only for the 68020 and later");
 }
 
-static uint64_t thread_pointer(const Link *link)
-{
-    return link->tls_address + 0x7000;
-}
-
 enum { TAG_FLOAT_ABI = 4 };
 static const AttributeRule attribute_rules[ATTRIBUTE_TAGS] = {
     [TAG_FLOAT_ABI] = {MERGE_AGREED, "the floating-point ABI"}};
@@ -194,7 +189,7 @@ const Target target_m68k = {
                 .tls_module = R_68K_TLS_DTPMOD32,
                 .tls_module_offset = R_68K_TLS_DTPREL32,
                 .tls_thread_offset = R_68K_TLS_TPREL32},
-    .thread_pointer = thread_pointer,
+    .thread_pointer = thread_pointer_within_block,
     .relocs = &m68k_relocs,
     .plt = &plt_hooks,
     .got = {.header_words = 1, .plt_header_words = 3, .counts_from_got = true},

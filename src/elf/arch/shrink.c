@@ -88,10 +88,11 @@ bool estimate_destination(const Link *link, const RelocRun *run, const ElfReloc 
     if (reloc->symbol >= run->file->symbol_count || !has_estimate(link, run->file, reloc->symbol))
         return false;
     Referent referent = find_referent(link, run->file, reloc->symbol, reloc->addend);
-    bool uses_plt = is_call && (referent.flags & NEEDS_PLT);
-    *destination = (uses_plt ? link->slots->symbols.items[referent.slots].plt_address : referent.address) +
-                   (uint64_t)shrunk_addend(link, run->file, reloc);
-    return uses_plt || (referent.flags & (IS_DEFINED | IS_PREEMPTIBLE)) == IS_DEFINED;
+    int64_t addend = shrunk_addend(link, run->file, reloc);
+    if (is_call && (referent.flags & NEEDS_PLT))
+        return call_destination(link, referent, addend, destination);
+    *destination = referent.address + (uint64_t)addend;
+    return (referent.flags & (IS_DEFINED | IS_PREEMPTIBLE)) == IS_DEFINED;
 }
 
 // ---- Deciding ----
@@ -279,7 +280,7 @@ static void edit_relocs(const Link *link, Worker *worker, InputSection *section,
 {
     const InputFile *file = link->files[section->file];
     size_t entry_size = elf_reloc_size(link->form, true);
-    uint8_t *records = NEW_ARRAY(&worker->arena, uint8_t, section->reloc_count *entry_size);
+    uint8_t *records = arena_alloc_array(&worker->arena, section->reloc_count, entry_size, 1);
     const PlacedEdit *last = NULL;
     uint32_t next = 0;
     for (uint32_t i = 0; i < section->reloc_count; i++) {
@@ -329,7 +330,7 @@ static void move_addends(const Link *link, Worker *worker, const InputFile *file
     if (moved == relocs)
         return;
     size_t entry_size = elf_reloc_size(link->form, true);
-    uint8_t *records = NEW_ARRAY(&worker->arena, uint8_t, section->reloc_count *entry_size);
+    uint8_t *records = arena_alloc_array(&worker->arena, section->reloc_count, entry_size, 1);
     for (uint32_t i = 0; i < section->reloc_count; i++)
         elf_encode_reloc(link->form, true, &moved[i], records + i * entry_size);
     section->relocs = records;

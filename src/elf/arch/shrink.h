@@ -38,7 +38,7 @@ struct ShrinkHooks {
 // For Target.adjust_layout.
 bool shrink_code(Link *link);
 
-// Where a relocation of the site's file leads, with its addend; for a call, to the PLT entry if there is
+// Where a relocation of the run's file leads, with its addend; for a call, to the PLT entry if there is
 // one. False if that is not known yet, or is nowhere.
 bool estimate_destination(const Link *link, const RelocRun *run, const ElfReloc *reloc, bool is_call,
                           uint64_t *destination);

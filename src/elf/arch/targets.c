@@ -74,6 +74,11 @@ uint64_t thread_pointer_at_block(const Link *link)
     return link->tls_address;
 }
 
+uint64_t thread_pointer_within_block(const Link *link)
+{
+    return link->tls_address + 0x7000;
+}
+
 uint64_t thread_pointer_after_block(const Link *link)
 {
     return align_up(link->tls_address + link->tls_size, link->tls_alignment);

@@ -1,3 +1,4 @@
+// The architectures, and what several of them share.
 #pragma once
 
 #include "elf/target.h"
@@ -12,6 +13,8 @@ uint64_t thread_pointer_before_header(const Link *link);
 
 // Variant I with nothing between.
 uint64_t thread_pointer_at_block(const Link *link);
+// Variant I with the pointer 28 KiB into the block, so that signed 16-bit offsets reach more of it.
+uint64_t thread_pointer_within_block(const Link *link);
 
 // Names that start-up code for Arm and AArch64 expects of the default script.
 #define ARM_DATA_START "  PROVIDE(__data_start = .);\n"

@@ -16,8 +16,6 @@ enum {
     OP_INDIRECT = 0xff,
 };
 
-extern const PltHooks x86_64_retpoline_plt;
-
 // ModRM's reg field after OP_INDIRECT.
 enum { INDIRECT_CALL = 2, INDIRECT_JUMP = 4 };
 

@@ -110,14 +110,6 @@ DEFINE_RELOC_HOOKS(x86_64_relocs, reloc_model, .specs = specs, .spec_count = COU
 
 // ---- The PLT ----
 
-#define END_BRANCH "\xf3\x0f\x1e\xfa"
-
-// Fills in the displacement that ends `end` bytes into a stub.
-static bool aim(const PltStub *stub, unsigned end, uint64_t target)
-{
-    return store_signed_32(stub->code + end - 4, target - (stub->address + end));
-}
-
 static bool write_plt_header(const Link *link, const PltStub *stub)
 {
     // push GOT+8(%rip); jmp *GOT+16(%rip); nop

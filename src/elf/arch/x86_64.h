@@ -41,7 +41,7 @@ enum {
         APX_ROW(CODE_4_GOTTPOFF, OFFSET_ENTRY), APX_ROW(CODE_5_GOTTPOFF, OFFSET_ENTRY),                      \
         APX_ROW(CODE_6_GOTTPOFF, OFFSET_ENTRY), APX_ROW(CODE_4_GOTPC32_TLSDESC, DESCRIPTOR_ENTRY)
 
-extern const PltHooks x86_64_plt;
+extern const PltHooks x86_64_plt, x86_64_retpoline_plt;
 
 #define X86_64_COMMON_MEMBERS(pointer_type)                                                                  \
     .machine = EM_X86_64, .has_addends = true, .image_base = 0x400000, .max_page_size = 4 * KIB,             \
@@ -133,4 +133,14 @@ static inline bool use_immediate(RelocSite site, bool has_rex2, uint64_t value)
     field[-3] = (uint8_t)((input[-3] & ~(r_bits | r_bits >> 2)) | (input[-3] & r_bits) >> 2);
     make_operand_immediate(site);
     return store_signed_32(field, value);
+}
+
+// ---- The PLT ----
+
+#define END_BRANCH "\xf3\x0f\x1e\xfa"
+
+// Fills in the displacement that ends `end` bytes into a stub.
+static inline bool aim(const PltStub *stub, unsigned end, uint64_t target)
+{
+    return store_signed_32(stub->code + end - 4, target - (stub->address + end));
 }

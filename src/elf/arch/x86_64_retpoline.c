@@ -1,16 +1,9 @@
 // The x86-64 PLT of -z retpolineplt. It has no indirect jump to mispredict: each entry overwrites a return
 // address, and speculation is caught in a loop.
-#include "elf/arch/x86.h"
+#include "elf/arch/x86_64.h"
 
 #define JUMP_SIZE 24
 #define BREAKPOINT 0xcc
-
-static bool aim(const PltStub *stub, unsigned end, uint64_t target)
-{
-    uint64_t distance = target - (stub->address + end);
-    store_le32(stub->code + end - 4, distance);
-    return (int64_t)distance == sign_extend(distance, 32);
-}
 
 // The psABI leaves %r11 to the PLT.
 static bool jump_through(const PltStub *stub, unsigned start, uint64_t slot)

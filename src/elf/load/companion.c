@@ -13,7 +13,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define PAGE (4 * KIB)
 #define FORM ((ElfForm){.is_64 = true})
 
 // The records of gdb's "JIT Compilation Interface". Each companion has a list of one.

@@ -7,6 +7,8 @@
 
 #include "base/runtime.h"
 
+#define PAGE (4 * KIB) // code is loaded only on x86-64
+
 typedef struct {
     uint32_t type;
     const char *symbol; // null for the image's own block

@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-#define PAGE (4 * KIB)
 // For alignment, and for the thread-locals that the image uses in its libraries.
 #define SPARE_STATIC_TLS (16 * KIB)
 

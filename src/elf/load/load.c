@@ -15,7 +15,6 @@
 #define MAP_32BIT 0
 #endif
 
-#define PAGE (4 * KIB)
 // For the headers, and for the pages that segments leave between them.
 #define LAYOUT_SLACK (256 * KIB)
 #define LARGEST_IMAGE (1024 * GIB)

@@ -9,6 +9,7 @@
 #include "elf/optimize/significance.h"
 #include "elf/select/frames.h"
 #include "elf/select/merge.h"
+#include "elf/select/scan.h"
 #include "elf/synthetic/dynamic_relocs.h"
 #include "passes/fold.h"
 
@@ -248,17 +249,9 @@ typedef struct {
 static Followers followers_of(const Link *link, const InputSection *section)
 {
     const InputFile *file = link->files[section->file];
-    Followers followers = {file, (uint32_t)(section - file->sections)};
-    if (!(section->traits & TRAIT_HAS_DEPENDENTS))
-        followers.next = file->dependents.count;
-    for (uint32_t high = file->dependents.count; followers.next < high;) {
-        uint32_t middle = followers.next + (high - followers.next) / 2;
-        if (file->dependents.items[middle].owner < followers.owner)
-            followers.next = middle + 1;
-        else
-            high = middle;
-    }
-    return followers;
+    bool has_any = section->traits & TRAIT_HAS_DEPENDENTS;
+    return (Followers){file, (uint32_t)(section - file->sections),
+                       has_any ? first_dependent(file, section) : file->dependents.count};
 }
 
 // `loaded` is SHF_ALLOC or 0.

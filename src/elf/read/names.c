@@ -18,7 +18,6 @@ static const char *find_name(const Name *names, size_t count, uint32_t number)
 
 const char *elf_architecture_name(uint16_t machine, ElfForm form)
 {
-    enum { MACHINE_LOONGARCH = 258 };
     switch (machine) {
     case EM_X86_64:
         return form.is_64 ? "x86_64" : "x32";
@@ -34,7 +33,7 @@ const char *elf_architecture_name(uint16_t machine, ElfForm form)
         return form.big_endian ? "powerpc64" : "powerpc64le";
     case EM_S390:
         return form.is_64 ? "s390x" : "s390";
-    case MACHINE_LOONGARCH:
+    case EM_LOONGARCH:
         return form.is_64 ? "loongarch64" : "loongarch32";
     case EM_68K:
         return "m68k";

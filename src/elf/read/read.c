@@ -3,6 +3,7 @@
 
 #include "elf/input/crel.h"
 #include "elf/input/elf_file.h"
+#include "elf/input/object.h"
 #include "elf/input/shared.h"
 #include "elf/read/names.h"
 #include "elf/target.h"
@@ -146,11 +147,9 @@ static veld_symbol_kind symbol_kind(unsigned type)
 static uint32_t symbol_flags(const FileReader *reader, const ElfSymbol *symbol)
 {
     unsigned binding = elf_symbol_binding(symbol), visibility = elf_symbol_visibility(symbol);
-    bool is_common = symbol->section == SHN_COMMON ||
-                     (reader->header.machine == EM_X86_64 && symbol->section == SHN_X86_64_LCOMMON);
     return (binding != STB_LOCAL ? VELD_SYMBOL_GLOBAL : 0U) | (binding == STB_WEAK ? VELD_SYMBOL_WEAK : 0U) |
            (symbol->section == SHN_UNDEF ? VELD_SYMBOL_UNDEFINED : 0U) |
-           (is_common ? VELD_SYMBOL_COMMON : 0U) |
+           (symbol_is_common(&reader->link, symbol) ? VELD_SYMBOL_COMMON : 0U) |
            (visibility == STV_HIDDEN || visibility == STV_INTERNAL ? VELD_SYMBOL_HIDDEN : 0U) |
            (visibility == STV_PROTECTED ? VELD_SYMBOL_PROTECTED : 0U);
 }

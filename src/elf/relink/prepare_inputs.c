@@ -6,7 +6,7 @@
 #include "elf/input/shared.h"
 #include "elf/relink/obstacles.h"
 #include "elf/relink/paths.h"
-#include "elf/resolve/resolve.h"
+#include "elf/report/extraction.h"
 #include "elf/resolve/symbols.h"
 #include "elf/target.h"
 
@@ -42,39 +42,15 @@ static void record_file(void *context, Worker *worker, uint32_t id)
         record->obstacle = obstacle;
 }
 
-static void add_offer(Worker *worker, FileRecord *record, SymbolId symbol)
-{
-    if (symbol)
-        VEC_PUSH(&worker->arena, &record->mentions, (FileMention){symbol, STRENGTH_WEAK | MENTION_NAMES});
-}
-
-static SymbolId find_offered(const Link *link, const char *name)
-{
-    const char *version = strstr(name, "@@");
-    size_t length = version ? (size_t)(version - name) : strlen(name);
-    return interner_find(&link->names, interner_key(&link->names, name, (uint32_t)length, 0));
-}
-
 // The names that an input's files would define if they were in the link.
 static void record_offers(void *context, Worker *worker, uint32_t index)
 {
     Builder *builder = context;
     const Link *link = builder->link;
-    const Input *input = link->inputs->list.items[index];
-    const char *name = (const char *)input->archive.index_names.data;
-    for (uint64_t entry = 0, member = 0; input->uses_index && entry < input->archive.index_count; entry++) {
-        member += input->member_offsets[member] != archive_index_offset(&input->archive, entry);
-        if (!link->files[input->first_file + member])
-            add_offer(worker, &builder->records[input->first_file + member], find_offered(link, name));
-        name += strlen(name) + 1;
-    }
-    for (FileId id = input->first_file; !input->uses_index && id < input->first_file + input->file_count;
-         id++) {
-        const InputFile *file = link->files[id] ? NULL : link->resolver->opened[id];
-        for (uint32_t i = file ? file->first_global : 0; file && i < file->symbol_count; i++)
-            if (file->symbols[i].section != SHN_UNDEF)
-                add_offer(worker, &builder->records[id], find_offered(link, file_symbol_name(file, i)));
-    }
+    OfferList offers = list_offers(link, &worker->arena, link->inputs->list.items[index], UNLOADED_MEMBERS);
+    VEC_EACH (offer, &offers)
+        VEC_PUSH(&worker->arena, &builder->records[offer->member].mentions,
+                 (FileMention){offer->symbol, STRENGTH_WEAK | MENTION_NAMES});
 }
 
 static void count_properties(Builder *builder, uint64_t hash)

@@ -73,12 +73,10 @@ static bool visit(Replay *replay, const InputMention *mention)
 {
     const Input *input = mention->input;
     bool took = false;
-    bool is_lazy = input->role != ROLE_LIBRARY && !input->state.whole_archive &&
-                   (input->role == ROLE_ARCHIVE || input->state.lazy);
-    if (is_lazy && input->file_count) {
+    if (input_is_lazy(input->role, input->state) && input->file_count) {
         OfferList *offers = &replay->offers[input->first_file];
         if (!offers->items)
-            *offers = list_offers(replay->link, input);
+            *offers = list_offers(replay->link, replay->link->arena, input, ALL_MEMBERS);
         while (take_members(replay, offers))
             took = true;
         return took;

@@ -98,38 +98,36 @@ bool write_why_extract(Link *link)
 
 // ---- What archives hold ----
 
-static void add_offer(Link *link, OfferList *offers, const char *name, FileId member)
+static void add_offer(const Link *link, Arena *arena, OfferList *offers, const char *name, FileId member)
 {
     const char *default_version = strstr(name, "@@");
-    SymbolId id = symbol_find(
-        link, default_version ? arena_text(link->arena, name, (size_t)(default_version - name)) : name);
+    size_t length = default_version ? (size_t)(default_version - name) : strlen(name);
+    SymbolId id = interner_find(&link->names, interner_key(&link->names, name, (uint32_t)length, 0));
     if (id)
-        VEC_PUSH(link->arena, offers, (Offer){id, member});
+        VEC_PUSH(arena, offers, (Offer){id, member});
 }
 
-// Resolution has checked the index: its names are whole, and its offsets are `member_offsets`.
-static void list_indexed_offers(Link *link, const Input *input, OfferList *offers)
+static bool is_chosen(const Link *link, MemberChoice choice, FileId member)
 {
-    const char *name = (const char *)input->archive.index_names.data;
-    uint32_t member = 0;
-    for (uint64_t i = 0; i < input->archive.index_count; i++, name += strlen(name) + 1) {
-        member += input->member_offsets[member] != archive_index_offset(&input->archive, i);
-        add_offer(link, offers, name, input->first_file + member);
-    }
+    return choice == ALL_MEMBERS || !link->files[member];
 }
 
-OfferList list_offers(Link *link, const Input *input)
+OfferList list_offers(const Link *link, Arena *arena, const Input *input, MemberChoice choice)
 {
     OfferList offers = {0};
-    if (input->uses_index) {
-        list_indexed_offers(link, input, &offers);
-        return offers;
+    // Resolution has checked the index: its names are whole, and its offsets are `member_offsets`.
+    const char *name = (const char *)input->archive.index_names.data;
+    FileId id = input->first_file;
+    for (uint64_t i = 0; input->uses_index && i < input->archive.index_count; i++, name += strlen(name) + 1) {
+        id += input->member_offsets[id - input->first_file] != archive_index_offset(&input->archive, i);
+        if (is_chosen(link, choice, id))
+            add_offer(link, arena, &offers, name, id);
     }
-    for (FileId id = input->first_file; id < input->first_file + input->file_count; id++) {
-        const InputFile *file = link->resolver->opened[id];
+    for (; !input->uses_index && id < input->first_file + input->file_count; id++) {
+        const InputFile *file = is_chosen(link, choice, id) ? link->resolver->opened[id] : NULL;
         for (uint32_t i = file ? file->first_global : 0; file && i < file->symbol_count; i++)
             if (file->symbols[i].section != SHN_UNDEF)
-                add_offer(link, &offers, file_symbol_name(file, i), id);
+                add_offer(link, arena, &offers, file_symbol_name(file, i), id);
     }
     return offers;
 }

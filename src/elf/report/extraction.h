@@ -23,8 +23,10 @@ typedef struct {
 
 typedef VEC(Offer) OfferList;
 
-// What an archive or a --start-lib object offers, in the order of its members.
-OfferList list_offers(Link *link, const Input *input);
+typedef enum { ALL_MEMBERS, UNLOADED_MEMBERS } MemberChoice;
+
+// What an archive or a --start-lib object offers, in the order of its members. Any thread.
+OfferList list_offers(const Link *link, Arena *arena, const Input *input, MemberChoice choice);
 // "libc.a(puts.o)", whether or not the member was loaded.
 const char *member_display_name(Link *link, FileId id);
 

@@ -70,10 +70,10 @@ static void trace_file(const SymbolTrace *trace, const InputFile *file)
 static void trace_offers(const SymbolTrace *trace, const Input *input)
 {
     Link *link = trace->link;
-    OfferList offers = list_offers(link, input);
+    OfferList offers = list_offers(link, link->arena, input, UNLOADED_MEMBERS);
     VEC_EACH (offer, &offers) {
         const Symbol *symbol = link_symbol(link, offer->symbol);
-        if (!link->files[offer->member] && is_traced(trace, symbol->name, symbol->length))
+        if (is_traced(trace, symbol->name, symbol->length))
             print_mention(link, member_display_name(link, offer->member), "definition of",
                           arena_text(link->arena, symbol->name, symbol->length), " (not extracted)");
     }
@@ -89,7 +89,7 @@ void trace_symbols(Link *link)
         for (FileId id = input->first_file; id < input->first_file + input->file_count; id++)
             if (link->files[id])
                 trace_file(&trace, link->files[id]);
-        if (input->role == ROLE_ARCHIVE || input->state.lazy)
+        if (input_is_lazy(input->role, input->state))
             trace_offers(&trace, input);
     }
 }

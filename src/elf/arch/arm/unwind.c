@@ -7,6 +7,7 @@
 
 #include "base/sort.h"
 #include "elf/layout/layout.h"
+#include "elf/select/scan.h"
 
 #define ENTRY_SIZE 8
 #define CANNOT_UNWIND 1U
@@ -41,14 +42,10 @@ static InputSection *entries_of(const IndexBuilder *builder, const InputSection 
     if (!(code->traits & TRAIT_HAS_DEPENDENTS))
         return NULL;
     const InputFile *file = builder->link->files[code->file];
-    const Dependent *pair = file->dependents.items, *end = pair + file->dependents.count;
-    uint32_t owner = (uint32_t)(code - file->sections);
-    for (uint32_t count = file->dependents.count; count > 1; count -= count / 2)
-        if (pair[count / 2].owner < owner)
-            pair += count / 2;
-    for (; pair < end && pair->owner <= owner; pair++) {
-        InputSection *section = &file->sections[pair->dependent];
-        if (pair->owner == owner && section_is_live(section) && section->output == builder->index->index &&
+    for (uint32_t i = first_dependent(file, code);
+         i < file->dependents.count && &file->sections[file->dependents.items[i].owner] == code; i++) {
+        InputSection *section = &file->sections[file->dependents.items[i].dependent];
+        if (section_is_live(section) && section->output == builder->index->index &&
             section->kind == SECTION_REGULAR && section->size % ENTRY_SIZE == 0)
             return section;
     }

@@ -137,11 +137,6 @@ static bool adjust_layout(Link *link)
     return plan_thunks(link, false);
 }
 
-static uint64_t thread_pointer(const Link *link)
-{
-    return link->tls_address + 0x7000;
-}
-
 // One tag has both the kind of floating point and that of long double.
 enum { TAG_FLOAT_ABI = 4, FLOAT_KIND = 3, LONG_DOUBLE_KIND = 12 };
 
@@ -159,7 +154,7 @@ static const FlagRules flag_rules = {0, {{EF_PPC64_ABI, true, "the version of th
 
 #define COMMON_MEMBERS                                                                                       \
     .architecture = "powerpc:common64", .machine = EM_PPC64, .has_addends = true, .image_base = 0x10000000,  \
-    .max_page_size = 64 * KIB, .common_page_size = 4 * KIB, .thread_pointer = thread_pointer,                \
+    .max_page_size = 64 * KIB, .common_page_size = 4 * KIB, .thread_pointer = thread_pointer_within_block,   \
     .keeps_module_offsets = true, .module_offset_bias = 0x8000, .flags = &flag_rules,                        \
     .attributes = &attributes, .thunks = &ppc64_thunks, .define_symbols = ppc64_define_routines,             \
     .place_symbols = ppc64_place_routines, .prepare = prepare, .adjust_layout = adjust_layout,               \
