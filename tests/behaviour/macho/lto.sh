@@ -3,7 +3,9 @@ only_on x86_64
 # shellcheck source=../../macho-lib.sh
 . "$ROOT/tests/macho-lib.sh"
 
-library=$(realpath "$(clang-22 -print-resource-dir)/../../libLTO.so")
+# The name with no version comes only with LLVM's headers.
+libraries=("$(realpath "$(clang-22 -print-resource-dir)/../..")"/libLTO.so.*)
+library=${libraries[0]}
 [[ -e $library ]] || missing libLTO.so
 export ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0:use_sigaltstack=0
 # Each linker lets the optimiser remove different things, so the outputs are only run.
