@@ -39,3 +39,9 @@ refused 'versions.* 32' -shared --version-script=versions
 
 echo 'SECTIONS { .text : { *(.text) . += 1 << 37; BYTE(1) } }' >vast.ld
 refused '64 GiB' -T vast.ld
+
+# Each parameter is a template of two copies of the one before.
+name=_Z1f1AIiiE
+for i in {0..9} {A..Z}; do name+=S_IS${i}_S${i}_E; done
+compile doubling.c <<<"void $name(void); void call(void) { $name(); }"
+refused "undefined symbol: $name" doubling.o
