@@ -1,7 +1,6 @@
 // veld_read() and veld_detect_format().
 #include "inspect/read.h"
 #include "api/result.h"
-#include "base/diag.h"
 
 typedef struct {
     const veld_input *input;
@@ -16,9 +15,8 @@ static bool read_as_asked(Worker *worker, void *context)
         return invalid_call(worker, "veld_read() needs a file with a name, and a place for its contents");
     MappedFile file = {arena_text(&worker->arena, input->name, strlen(input->name)),
                        {input->data, input->size}};
-    int error = input->data ? 0 : file_open(worker, file.path, &file);
-    if (error)
-        return diag_error(worker, 0, "cannot open %s: %s", file.path, describe_errno(&worker->arena, error));
+    if (!input->data && !file_require(worker, file.path, &file))
+        return false;
     *reading->file = read_file(worker, &file, READ_EVERYTHING);
     return *reading->file != NULL;
 }

@@ -1,7 +1,7 @@
 #include "base/diagnostic.h"
 
-#include "base/file.h"
 #include "base/json.h"
+#include "base/path.h"
 
 #include <inttypes.h>
 

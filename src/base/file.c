@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -99,23 +100,6 @@ bool file_add_in_memory(Worker *worker, const char *path, Bytes bytes)
     return true;
 }
 
-const char *path_in_reproducer(Arena *arena, const char *directory, const char *path)
-{
-    static const char top[] = "root";
-    TextBuffer copy = {0};
-    text_append(arena, &copy, top, strlen(top));
-    for (const char *part = path_join(arena, directory, path); *(part += strspn(part, "/"));) {
-        size_t length = strcspn(part, "/");
-        const char *parent_end = memrchr(copy.items, '/', copy.count);
-        if (length == 2 && starts_with(part, ".."))
-            copy.count = parent_end ? (uint32_t)(parent_end - copy.items) : copy.count;
-        else if (length != 1 || part[0] != '.')
-            text_format(arena, &copy, "/%.*s", (int)length, part);
-        part += length;
-    }
-    return arena_text(arena, copy.items, copy.count);
-}
-
 const char *file_path_to_read(Worker *worker, const char *path)
 {
     const char *directory = worker->runtime->replay_directory;
@@ -145,6 +129,12 @@ int file_open(Worker *worker, const char *path, MappedFile *file)
     return opening.error;
 }
 
+bool file_require(Worker *worker, const char *path, MappedFile *file)
+{
+    int error = file_open(worker, path, file);
+    return !error || diag_error(worker, 0, "cannot open %s: %s", path, describe_errno(&worker->arena, error));
+}
+
 int file_open_input(Worker *worker, const char *path, MappedFile *file)
 {
     int error = file_open(worker, file_path_to_read(worker, path), file);
@@ -158,6 +148,12 @@ bool file_exists(const char *path)
     return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
+bool is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 bool file_probe(Worker *worker, const char *path)
 {
     bool exists = file_exists(path);
@@ -169,9 +165,12 @@ int write_stream(int descriptor, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
         ssize_t written = write(descriptor, (const uint8_t *)bytes + done, size - done);
-        if (written < 0 && errno != EINTR)
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno == EAGAIN) // an inherited pipe or terminal may be non-blocking
+            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
             return errno;
-        done += written < 0 ? 0 : (size_t)written;
     }
     return 0;
 }
@@ -185,6 +184,10 @@ bool file_write_text(Worker *worker, const char *path, const TextBuffer *texts, 
         error = write_stream(descriptor, texts[i].items, texts[i].count);
     if (descriptor >= 0 && close(descriptor) != 0 && !error)
         error = errno;
+    // Part of a dependency file would make a build miss changes.
+    struct stat status;
+    if (error && descriptor >= 0 && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+        unlink(path);
     return !error ||
            diag_error(worker, 0, "cannot write %s: %s", path, describe_errno(&worker->arena, error));
 }
@@ -194,29 +197,4 @@ bool text_skip_byte_order_mark(Bytes *text)
     if (bytes_start_with(*text, "\xEF\xBB\xBF"))
         *text = (Bytes){text->data + 3, text->size - 3};
     return !bytes_start_with(*text, "\xFF\xFE") && !bytes_start_with(*text, "\xFE\xFF");
-}
-
-const char *path_base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-const char *path_directory(Arena *arena, const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return !slash ? "." : slash == path ? "/" : arena_text(arena, path, (size_t)(slash - path));
-}
-
-const char *path_join(Arena *arena, const char *directory, const char *name)
-{
-    size_t length = strlen(directory), name_length = strlen(name);
-    if (name[0] == '/' || length == 0)
-        return name;
-    char *path = arena_alloc(arena, length + name_length + 2, 1);
-    memcpy(path, directory, length + 1);
-    if (directory[length - 1] != '/')
-        path[length++] = '/';
-    memcpy(path + length, name, name_length + 1);
-    return path;
 }

@@ -101,12 +101,6 @@ static bool settle_options(Request *request)
     return true;
 }
 
-static bool open_file(Worker *worker, const char *path, MappedFile *file)
-{
-    int error = file_open(worker, path, file);
-    return !error || diag_error(worker, 0, "cannot open %s: %s", path, describe_errno(&worker->arena, error));
-}
-
 // State that is stale or damaged only costs the breakdown by input, so it is passed over in silence.
 static OriginList ask_state(Worker *worker, const veld_file *file, FileIdentity identity)
 {
@@ -132,7 +126,7 @@ static OriginList find_origins(const Request *request, uint32_t index, const vel
     const char *path =
         is_given ? request->maps.items[index] : arena_format(&worker->arena, "%s.map", file->name);
     MappedFile map;
-    if ((!is_given && !file_exists(path)) || !open_file(worker, path, &map))
+    if ((!is_given && !file_exists(path)) || !file_require(worker, path, &map))
         return origins;
     const char *fault = origins_from_map(&worker->arena, map.bytes, file, &origins);
     if (!fault)
@@ -151,7 +145,7 @@ static void read_subject(const Request *request, uint32_t index, Subject *subjec
 {
     Worker *worker = request->worker;
     MappedFile file;
-    if (open_file(worker, request->paths.items[index], &file))
+    if (file_require(worker, request->paths.items[index], &file))
         subject->file =
             read_file(worker, &file, request->parts & LIST_RELOCATIONS ? READ_EVERYTHING : READ_SYMBOLS);
     if (!subject->file || !(request->wants_sizes || request->wants_diff || request->treemap))

@@ -1,30 +1,15 @@
 #include "cli/print.h"
 
 #include "base/diag.h"
+#include "base/file.h"
 #include "base/trace.h"
 
-#include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-int print_bytes(int descriptor, const char *bytes, size_t size)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(descriptor, bytes + done, size - done);
-        if (written >= 0)
-            done += (size_t)written;
-        else if (errno == EAGAIN)
-            poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
-        else if (errno != EINTR)
-            return errno;
-    }
-    return 0;
-}
-
 int print_text(int descriptor, const char *text)
 {
-    return print_bytes(descriptor, text, strlen(text));
+    return write_stream(descriptor, text, strlen(text));
 }
 
 static bool wants_color(Choice choice)
@@ -79,7 +64,7 @@ static void write_diagnostics(Worker *worker, const Options *options, TextBuffer
 void print_results(Worker *worker, const Options *options)
 {
     Runtime *runtime = worker->runtime;
-    int error = print_bytes(STDOUT_FILENO, runtime->printed.items, runtime->printed.count);
+    int error = write_stream(STDOUT_FILENO, runtime->printed.items, runtime->printed.count);
     if (error)
         diag_error(worker, UINT64_MAX, "cannot write to standard output: %s",
                    describe_errno(&worker->arena, error));
@@ -87,5 +72,5 @@ void print_results(Worker *worker, const Options *options)
     write_diagnostics(worker, options, &messages);
     if (options->time && runtime->trace)
         trace_write_table(worker, &messages);
-    print_bytes(STDERR_FILENO, messages.items, messages.count);
+    write_stream(STDERR_FILENO, messages.items, messages.count);
 }

@@ -3,8 +3,7 @@
 
 #include "options/options.h"
 
-// Writes all of the bytes. Returns 0 or an errno value. Safe in a signal handler.
-int print_bytes(int descriptor, const char *bytes, size_t size);
+// Returns 0 or an errno value. Safe in a signal handler.
 int print_text(int descriptor, const char *text);
 
 // Prints the runtime's text to standard output, and its diagnostics and times to standard error.

@@ -19,12 +19,6 @@ typedef struct {
     const char *value;
 } Use;
 
-bool is_directory(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static bool bad_value(const Use *use, const char *expected)
 {
     return diag_error(use->parser->worker, use->parser->position, "invalid value for %s: '%s' (expected %s)",

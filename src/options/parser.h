@@ -1,4 +1,5 @@
-// What parse.c, which splits a command line into options, shares with actions.c, which carries them out.
+// What parse.c, which splits a command line into options, shares with actions.c, which carries them out,
+// and settle.c, which sees to what depends on several.
 #pragma once
 
 #include "options/table.h"
@@ -18,12 +19,13 @@ typedef struct {
 
 // `value` is null if the option has none. Errors are reported.
 void parser_apply(Parser *parser, const OptionRow *option, const char *value);
+// After the last word. Errors are reported.
+void parser_settle(Parser *parser);
 
 static inline void parser_add_input(Parser *parser, InputKind kind, const char *name)
 {
     VEC_PUSH(parser->arena, &parser->options->inputs, (InputArgument){kind, parser->state, name});
 }
 
-bool is_directory(const char *path);
 // Decimal or hexadecimal, with any sign or fraction.
 bool is_number(const char *text);

@@ -197,10 +197,8 @@ static bool copy_dependencies(const Job *job, Bundle *bundle, const veld_file *u
 bool bundle_copy(const Job *job, Bundle *bundle)
 {
     MappedFile file;
-    int error = file_open(job->worker, job->written, &file);
-    if (error)
-        return diag_error(job->worker, 0, "cannot open %s: %s", job->written,
-                          describe_errno(job->arena, error));
+    if (!file_require(job->worker, job->written, &file))
+        return false;
     const veld_file *output = read_file(job->worker, &file, READ_DEPENDENCIES);
     return output && runtime_enter_stage(job->worker, "bundle") && copy_dependencies(job, bundle, output);
 }

@@ -134,13 +134,7 @@ static void note_missing(Builder *builder, PieceKind kind, const char *name)
 // Its path, or null.
 static const char *require(Builder *builder, PieceKind kind, const char *name)
 {
-    const System *system = builder->system;
-    const char *directory = kind == PIECE_OF_LIBC ? system->libc : system->gcc;
-    const char *path = directory ? path_join(builder->arena, directory, name) : NULL;
-    if (path && file_exists(path))
-        return path;
-    note_missing(builder, kind, name);
-    return NULL;
+    return system_piece(builder->arena, builder->system, kind, name, &builder->missing);
 }
 
 static void add_piece(Builder *builder, PieceKind kind, const char *name)

@@ -48,9 +48,8 @@ static bool add_members(const Job *job, const veld_file *file, bool is_member, M
 static bool add_file(const Job *job, const char *path, MemberList *members)
 {
     MappedFile file;
-    int error = file_open(job->worker, path, &file);
-    if (error)
-        return diag_error(job->worker, 0, "cannot open %s: %s", path, describe_errno(job->arena, error));
+    if (!file_require(job->worker, path, &file))
+        return false;
     veld_format format = detect_format(file.bytes);
     if (job->toolchain.archiver)
         return format != VELD_FORMAT_ARCHIVE ||

@@ -269,3 +269,14 @@ const char *system_describe_missing(Arena *arena, const System *system, PieceKin
                 usual_package(arena, &system->platform, kind, name));
     return text.items;
 }
+
+const char *system_piece(Arena *arena, const System *system, PieceKind kind, const char *name,
+                         const char **missing)
+{
+    const char *directory = kind == PIECE_OF_LIBC ? system->libc : system->gcc;
+    if (directory && holds(arena, directory, name))
+        return path_join(arena, directory, name);
+    if (!*missing)
+        *missing = system_describe_missing(arena, system, kind, name);
+    return NULL;
+}

@@ -23,5 +23,9 @@ const char *system_file(Arena *arena, const System *system, const char *name);
 
 typedef enum { PIECE_OF_LIBC, PIECE_OF_RUNTIME, PIECE_OF_CXX, PIECE_OF_LOADER } PieceKind;
 
+// The path of a file of the C library or of gcc. If there is none, gives null, and sets `missing` to the
+// message unless it has one already.
+const char *system_piece(Arena *arena, const System *system, PieceKind kind, const char *name,
+                         const char **missing);
 // A message that names what is missing, where it was sought, and which package usually has it.
 const char *system_describe_missing(Arena *arena, const System *system, PieceKind kind, const char *name);

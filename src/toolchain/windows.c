@@ -1,7 +1,6 @@
 #include "toolchain/windows.h"
 
 #include "base/diag.h"
-#include "base/file.h"
 
 typedef struct {
     const Job *job;
@@ -30,14 +29,7 @@ static bool is_static(const Job *job)
 
 static void add_piece(Command *command, PieceKind kind, const char *name)
 {
-    Arena *arena = command->job->arena;
-    const System *system = command->system;
-    const char *directory = kind == PIECE_OF_LIBC ? system->libc : system->gcc;
-    const char *path = directory ? path_join(arena, directory, name) : NULL;
-    if (path && file_exists(path))
-        ADD(command, path);
-    else if (!command->missing)
-        command->missing = system_describe_missing(arena, system, kind, name);
+    ADD(command, system_piece(command->job->arena, command->system, kind, name, &command->missing));
 }
 
 static void add_kind(Command *command)
