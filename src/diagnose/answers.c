@@ -13,24 +13,6 @@ bool write_answer(Worker *worker, const char *path, const TextBuffer *texts, siz
     return true;
 }
 
-static const char *map_path(Arena *arena, const char *pattern, const char *output)
-{
-    const char *percent = strchr(pattern, '%');
-    if (percent)
-        return arena_format(arena, "%.*s%s%s", (int)(percent - pattern), pattern, output,
-                            percent[1] ? percent + 1 : ".map");
-    struct stat status;
-    if (!same_text(pattern, "-") && stat(pattern, &status) == 0 && S_ISDIR(status.st_mode))
-        return arena_format(arena, "%s/%s.map", pattern, path_base_name(output));
-    return pattern;
-}
-
-bool write_map_texts(Worker *worker, const Options *options, const TextBuffer *texts, size_t count)
-{
-    const char *pattern = options->map_file ? options->map_file : "-";
-    return write_answer(worker, map_path(&worker->arena, pattern, options->output), texts, count);
-}
-
 // make and ninja agree on these escapes. A run of backslashes is doubled only before an escaped character.
 static bool append_path(Worker *worker, TextBuffer *out, const char *path)
 {

@@ -5,7 +5,5 @@
 
 // To a file, or to standard output for "-".
 bool write_answer(Worker *worker, const char *path, const TextBuffer *texts, size_t count);
-// To where -Map says. With only --cref, that is standard output.
-bool write_map_texts(Worker *worker, const Options *options, const TextBuffer *texts, size_t count);
 // --dependency-file: a rule by which the output depends on these files.
 bool write_dependency_rule(Worker *worker, const Options *options, const TextList *paths);

@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 
-#define MEMBER_COLUMN 30
 #define COMMON_NAME_COLUMN 20
 
 // ---- Archive members ----
@@ -18,18 +17,11 @@ void map_archive_members(LinkMap *map)
     VEC_EACH (file, &link->objects) {
         if (!(*file)->archive)
             continue;
-        if (!reasons) {
-            put(out, "Archive member included to satisfy reference by file (symbol)\n\n");
-            reasons = find_extraction_reasons(link);
-        }
+        reasons = reasons ? reasons : find_extraction_reasons(link);
         ExtractionReason reason = reasons[(*file)->id];
-        put_column(out, map->file_names[(*file)->id], MEMBER_COLUMN, 2);
-        if (reason.referrer)
-            put_format(out, "%s ", map->file_names[reason.referrer->id]);
-        put_format(out, "(%s)\n",
-                   reason.symbol                  ? map_symbol_name(link, out->arena, reason.symbol)
-                   : (*file)->state.whole_archive ? "--whole-archive"
-                                                  : "");
+        put_archive_member(out, (*file)->id, reason.referrer ? map->file_names[reason.referrer->id] : NULL,
+                           reason.symbol ? map_symbol_name(link, out->arena, reason.symbol) : NULL,
+                           (*file)->state.whole_archive);
     }
 }
 
@@ -63,7 +55,7 @@ static bool is_listed_as_discarded(const InputSection *section)
 
 static void print_discarded(Printer *out, const MapPiece *piece)
 {
-    const Link *link = out->map->link;
+    const Link *link = link_of(out);
     const InputFile *file = piece->subject;
     for (const InputSection *section = file->sections; section < file->sections + file->section_count;
          section++)
@@ -84,6 +76,6 @@ void map_discarded_sections(LinkMap *map)
         if (!has_heading)
             put(&map->out, "\nDiscarded input sections\n\n");
         has_heading = true;
-        map_defer(map, (MapPiece){print_discarded, file, 0, count});
+        map_defer(&map->out, (MapPiece){print_discarded, file, 0, count});
     }
 }

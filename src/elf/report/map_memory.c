@@ -35,7 +35,7 @@ static void put_region(Printer *out, const char *name, uint64_t origin, uint64_t
 {
     put_format(out, "%-16s ", name);
     put_address(out, origin);
-    put_spaces(out, out->map->link->form.is_64 ? 1 : 9);
+    put_spaces(out, link_of(out)->form.is_64 ? 1 : 9);
     put_address(out, length);
 }
 
@@ -154,21 +154,18 @@ static void find_labels(void *context, Worker *worker, uint32_t index)
 
 static void put_labels(Printer *out, const FileLabels *by_file, const InputSection *section)
 {
-    const Link *link = out->map->link;
+    const Link *link = link_of(out);
     if (section->kind == SECTION_SYNTHETIC &&
         section != link_synthetic(link, section->detail)) // thunks and their like
         return;
     const FileLabels *found = &by_file[section->file];
     const uint32_t *start = found->starts + (section - link->files[section->file]->sections);
     for (uint32_t i = start[0]; i < start[1]; i++) {
-        put_spaces(out, NAME_COLUMN);
-        put_address(out, found->labels.items[i].address);
-        put_spaces(out, NAME_COLUMN);
         const Label *label = &found->labels.items[i];
-        put(out, label->id ? map_symbol_name(link, out->arena, label->id)
-                           : arena_format(out->arena, "(local) %s",
-                                          display_name(link, out->arena, label->local_name)));
-        put(out, "\n");
+        put_label(out, label->address,
+                  label->id ? map_symbol_name(link, out->arena, label->id)
+                            : arena_format(out->arena, "(local) %s",
+                                           display_name(link, out->arena, label->local_name)));
     }
 }
 
@@ -215,7 +212,7 @@ typedef struct {
 
 static void print_members(Printer *out, const MapPiece *piece)
 {
-    const Link *link = out->map->link;
+    const Link *link = link_of(out);
     const RuleMembers *subject = piece->subject;
     const OutputSection *output = &subject->rule->owner->output;
     InputSection *const *member = subject->rule->members + piece->first, *const *end = member + piece->count;
@@ -263,7 +260,7 @@ static void walk_rule(Walk *walk, const Rule *rule)
         end = (uint32_t)min_u64((uint64_t)first + SECTIONS_PER_PIECE, count);
         while (end < count && continues_commons(&rule->members[end]))
             end++;
-        map_defer(walk->map, (MapPiece){print_members, subject, first, end - first, walk->cursor});
+        map_defer(out, (MapPiece){print_members, subject, first, end - first, walk->cursor});
         walk->cursor = rule->members[end - 1]->offset + rule->members[end - 1]->size;
     }
 }
@@ -272,7 +269,7 @@ static void put_value(Printer *out, uint64_t value)
 {
     put_spaces(out, NAME_COLUMN);
     put_address(out, value);
-    put_spaces(out, out->map->link->form.is_64 ? 16 : 24);
+    put_spaces(out, link_of(out)->form.is_64 ? 16 : 24);
 }
 
 static void walk_assignment(Walk *walk, const Step *step)
@@ -331,7 +328,7 @@ static void walk_step(Walk *walk, const Step *step)
         put(out, "\n");
         break;
     case STEP_RULE:
-        walk_rule(walk, &out->map->link->layout->rules.items[step->rule]);
+        walk_rule(walk, &link_of(out)->layout->rules.items[step->rule]);
         break;
     case STEP_DATA:
         walk_data(walk, step);

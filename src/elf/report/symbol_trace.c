@@ -1,4 +1,5 @@
 // -y: every file that mentions a symbol, and how.
+#include "diagnose/mentions.h"
 #include "elf/input/object.h"
 #include "elf/input/shared.h"
 #include "elf/report/extraction.h"
@@ -14,13 +15,6 @@ typedef struct {
 static bool is_traced(const SymbolTrace *trace, const char *name, size_t length)
 {
     return name_map_get(&trace->names, name, length) != NULL;
-}
-
-static void print_mention(Link *link, const char *file, const char *kind, const char *name,
-                          const char *remark)
-{
-    text_format(link->arena, &link->worker->runtime->printed, "trace-symbol: %s: %s %s%s\n", file, kind,
-                display_name(link, link->arena, name), remark);
 }
 
 static bool is_mention_traced(const SymbolTrace *trace, const InputFile *file, uint32_t index)
@@ -48,16 +42,14 @@ static void trace_mention(Link *link, const InputFile *file, uint32_t index)
     if (version)
         name = arena_format(link->arena, "%s%s%s", name,
                             library_symbol_is_default(link, file, index) ? "@@" : "@", version);
-    bool is_weak = elf_symbol_binding(entry) == STB_WEAK;
-    if (entry->section == SHN_UNDEF) {
-        print_mention(link, file_name, "reference to", name, is_weak ? " (weak)" : "");
-        return;
-    }
+    MentionKind kind = entry->section == SHN_UNDEF     ? MENTION_USES
+                       : symbol_is_common(link, entry) ? MENTION_COMMON
+                                                       : MENTION_DEFINES;
     const InputFile *owner;
-    bool is_chosen = symbol_definition(link, file_global(file, index), &owner) == entry && owner == file;
-    const char *strength = is_weak ? "weak, " : symbol_is_common(link, entry) ? "common, " : "";
-    print_mention(link, file_name, "definition of", name,
-                  arena_format(link->arena, " (%s%s)", strength, is_chosen ? "chosen" : "not chosen"));
+    bool is_chosen = kind != MENTION_USES &&
+                     symbol_definition(link, file_global(file, index), &owner) == entry && owner == file;
+    print_mention(link->worker, file_name, display_name(link, link->arena, name), kind,
+                  elf_symbol_binding(entry) == STB_WEAK, is_chosen ? "chosen" : "not chosen");
 }
 
 static void trace_file(const SymbolTrace *trace, const InputFile *file)
@@ -74,8 +66,10 @@ static void trace_offers(const SymbolTrace *trace, const Input *input)
     VEC_EACH (offer, &offers) {
         const Symbol *symbol = link_symbol(link, offer->symbol);
         if (is_traced(trace, symbol->name, symbol->length))
-            print_mention(link, member_display_name(link, offer->member), "definition of",
-                          arena_text(link->arena, symbol->name, symbol->length), " (not extracted)");
+            print_mention(
+                link->worker, member_display_name(link, offer->member),
+                display_name(link, link->arena, arena_text(link->arena, symbol->name, symbol->length)),
+                MENTION_DEFINES, false, "not extracted");
     }
 }
 
