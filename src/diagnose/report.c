@@ -56,3 +56,21 @@ Diagnostic duplicate_symbol_error(Arena *arena, NameStyle style, uint64_t order,
     diagnostic_add_detail(arena, &error, DETAIL_DEFINITION, NULL, second);
     return error;
 }
+
+void report_missing_library(Worker *worker, const char *name, const TextList *directories)
+{
+    Diagnostic error = {SEVERITY_ERROR, .message = arena_format(&worker->arena, "cannot find -l%s", name),
+                        .code = CODE_LIBRARY_NOT_FOUND, .subject = name};
+    if (!directories->count)
+        add_hint(&worker->arena, &error, "the search path is empty; add directories with -L");
+    diag_report(worker, error);
+}
+
+void warn_of_skipped_library(Worker *worker, const char *path, const char *name, int error)
+{
+    if (error)
+        diag_warning(worker, 0, "skipping %s when searching for -l%s: %s", path, name,
+                     describe_errno(&worker->arena, error));
+    else
+        diag_warning(worker, 0, "skipping incompatible %s when searching for -l%s", path, name);
+}

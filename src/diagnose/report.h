@@ -1,4 +1,4 @@
-// The messages about symbols that every format gives in the same words.
+// The messages about symbols and libraries that every format gives in the same words.
 #pragma once
 
 #include "base/diag.h"
@@ -39,3 +39,8 @@ Diagnostic undefined_symbol_error(Arena *arena, NameStyle style, uint64_t order,
                                   const ReferenceSummary *references);
 Diagnostic duplicate_symbol_error(Arena *arena, NameStyle style, uint64_t order, const char *name,
                                   InputPlace first, InputPlace second);
+
+// For -l: that no directory has the library, and that a file is passed over. `error` is an errno value, or 0
+// for a library that is for another target.
+void report_missing_library(Worker *worker, const char *name, const TextList *directories);
+void warn_of_skipped_library(Worker *worker, const char *path, const char *name, int error);

@@ -198,8 +198,13 @@ static PluginStatus call_claim(Plugin *plugin)
     return status;
 }
 
-IrFile *plugin_offer(Worker *worker, Plugin *plugin, const char *path, uint64_t offset, uint64_t size)
+IrFile *plugin_offer(Worker *worker, Plugin *plugin, const MappedFile *input, bool is_thin_archive,
+                     const char *name, Bytes bytes)
 {
+    Arena *arena = &worker->arena;
+    const char *path = file_path_to_read(
+        worker, is_thin_archive ? path_join(arena, path_directory(arena, input->path), name) : input->path);
+    int64_t offset = is_thin_archive ? 0 : bytes.data - input->bytes.data;
     // The plugin reads the file for itself, so a pipe or memory will not do.
     struct stat status;
     if (name_map_get(&worker->runtime->memory_files, path, strlen(path)) ||
@@ -207,16 +212,16 @@ IrFile *plugin_offer(Worker *worker, Plugin *plugin, const char *path, uint64_t 
         diag_error(worker, 0, "%s: an input for LTO must be a regular file", path);
         return NULL;
     }
-    if (!plugin_locked(plugin, add_offered_file, &(PluginFileView){path, -1, (int64_t)offset, (int64_t)size}))
-        arena_out_of_memory(&worker->arena);
+    if (!plugin_locked(plugin, add_offered_file, &(PluginFileView){path, -1, offset, (int64_t)bytes.size}))
+        arena_out_of_memory(arena);
     IrFile *file = plugin->offered;
     file->view.descriptor = runtime_open(worker, path, O_RDONLY, 0);
     if (file->view.descriptor < 0) {
-        diag_error(worker, 0, "cannot open %s: %s", path, describe_errno(&worker->arena, errno));
+        diag_error(worker, 0, "cannot open %s: %s", path, describe_errno(arena, errno));
         return NULL;
     }
     int descriptor = file->view.descriptor;
-    bool succeeded = call_plugin(worker, plugin, call_claim, arena_format(&worker->arena, "read %s", path));
+    bool succeeded = call_plugin(worker, plugin, call_claim, arena_format(arena, "read %s", path));
     runtime_close(worker, descriptor);
     file->view.descriptor = -1;
     return succeeded ? file : NULL;

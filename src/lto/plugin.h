@@ -42,9 +42,10 @@ typedef struct {
 
 // Sets `*opened` as soon as there is something to close, which may be so even if this fails.
 bool plugin_open(Worker *worker, const PluginSetup *setup, Plugin **opened);
-// Offers the bytes at `offset` in a file. Null on failure. gcc before version 13 compiles every file that
-// it has claimed, linked or not, so offer it no other: see gcc_symbols.h.
-IrFile *plugin_offer(Worker *worker, Plugin *plugin, const char *path, uint64_t offset, uint64_t size);
+// Offers an input, or the member of it that has this name and these bytes. Null on failure. gcc before
+// version 13 compiles every file that it has claimed, linked or not, so offer it no other: see gcc_symbols.h.
+IrFile *plugin_offer(Worker *worker, Plugin *plugin, const MappedFile *input, bool is_thin_archive,
+                     const char *name, Bytes bytes);
 bool plugin_compile(Worker *worker, Plugin *plugin, PluginProducts *products);
 // Lets the plugin remove its temporary files. Does nothing if `*opened` is null, and leaves it so.
 void plugin_close(Plugin **opened);

@@ -31,3 +31,16 @@ bool plugin_start(Worker *worker, PluginSetup setup, const TextList *lld_options
             worker, 0, "%s makes LLVM's plugin end the process, which this program does not allow", exiting);
     return plugin_open(worker, &setup, opened);
 }
+
+const char *why_ir_is_not_compiled(Arena *arena, bool is_bitcode, const char *plugin_path, bool is_after_lto)
+{
+    const char *cause = "which needs gcc's LTO plugin; link with gcc -flto, or veld link --linker gcc";
+    if (is_after_lto)
+        cause = "and is needed only by the code that LTO generated; compile it with -fno-lto";
+    else if (plugin_path)
+        cause = arena_format(
+            arena, "which the LTO plugin %s does not read; link with the compiler that made it", plugin_path);
+    else if (is_bitcode)
+        cause = "but LLVM's LTO plugin, LLVMgold.so, was not found; install it, or name it with -plugin";
+    return arena_format(arena, "holds only %s, %s", is_bitcode ? "LLVM bitcode" : "GCC's IR", cause);
+}

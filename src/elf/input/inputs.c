@@ -10,12 +10,11 @@
 #include "elf/input/shared.h"
 #include "elf/lto/lto.h"
 #include "elf/target.h"
+#include "passes/threads.h"
 #include "script/script.h"
 
 #include <errno.h>
 
-// Opening a file takes some microseconds, and starting a thread about a hundred.
-#define PATHS_PER_THREAD 48
 #define MAX_SCRIPT_DEPTH 16
 // Scripts that name each other more than once would otherwise take exponential time.
 #define MAX_SCRIPT_PARSES 65536
@@ -30,12 +29,9 @@ static bool add_file(Finder *finder, OpenedPath *path, InputState state, const c
 
 void inputs_start_threads(Link *link, uint64_t useful)
 {
-    useful = link->options->threads ? link->options->threads : min_u64(useful, MAX_WORKERS);
-    if (useful < 2 || link->worker->runtime->asked_for_threads)
-        return;
-    link->worker->runtime->asked_for_threads = true;
-    pool_start(link->worker, link->host->threads_wanted(link->host->context, (uint32_t)useful));
-    link->worker_states = NEW_ARRAY(link->arena, WorkerState, link->worker->runtime->worker_count);
+    if (start_useful_threads(link->worker, link->options->threads, useful, link->host->threads_wanted,
+                             link->host->context))
+        link->worker_states = NEW_ARRAY(link->arena, WorkerState, link->worker->runtime->worker_count);
 }
 
 static OpenedPath *remember_path(Link *link, const char *path)
@@ -86,7 +82,7 @@ static void open_named_paths(Link *link)
         if (argument->kind == INPUT_PATH)
             remember_path(link, argument->name);
     // So many files make a link that can use any number of threads.
-    inputs_start_threads(link, link->inputs->opened.count >= 2 * PATHS_PER_THREAD ? MAX_WORKERS : 1);
+    inputs_start_threads(link, threads_for_paths(link->inputs->opened.count));
     parallel_for(link->worker, "open files", link->inputs->opened.count, open_path_task, link->inputs);
 }
 

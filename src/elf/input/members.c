@@ -7,9 +7,7 @@
 #include "elf/lto/lto.h"
 #include "elf/target.h"
 #include "passes/archive_index.h"
-
-// Below this much input for each, a further thread costs more than it saves.
-#define BYTES_PER_THREAD (3 * MIB / 2)
+#include "passes/threads.h"
 
 static void list_members(void *context, Worker *worker, uint32_t index)
 {
@@ -31,7 +29,7 @@ bool inputs_number_files(Link *link)
     Inputs *inputs = link->inputs;
     if (link->used_lto)
         lto_insert_objects(link);
-    inputs_start_threads(link, inputs->weight / BYTES_PER_THREAD);
+    inputs_start_threads(link, threads_for_bytes(inputs->weight));
     parallel_for(link->worker, "list members", inputs->list.count, list_members, link);
 
     uint64_t count = 0;

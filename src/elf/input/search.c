@@ -77,14 +77,10 @@ static OpenedPath *try_library(Link *link, const char *directory, const char *fi
     OpenedPath *path = inputs_open(link, path_join(link->arena, directory, file_name));
     if (is_absent(path))
         return NULL;
-    if (path->error)
-        diag_warning(link->worker, 0, "skipping %s when searching for -l%s: %s", path->file.path, name,
-                     describe_errno(link->arena, path->error));
-    else if (matches_target(link, path))
+    if (!path->error && matches_target(link, path))
         return path;
-    else if (link->options->warn_search_mismatch)
-        diag_warning(link->worker, 0, "skipping incompatible %s when searching for -l%s", path->file.path,
-                     name);
+    if (path->error || link->options->warn_search_mismatch)
+        warn_of_skipped_library(link->worker, path->file.path, name, path->error);
     return NULL;
 }
 
@@ -102,11 +98,7 @@ OpenedPath *search_library(Link *link, const char *name, bool static_only)
         if (path)
             return path;
     }
-    Diagnostic error = {SEVERITY_ERROR, .message = arena_format(link->arena, "cannot find -l%s", name),
-                        .code = CODE_LIBRARY_NOT_FOUND, .subject = name};
-    if (!directories->count)
-        add_hint(link->arena, &error, "the search path is empty; add directories with -L");
-    diag_report(link->worker, error);
+    report_missing_library(link->worker, name, directories);
     return NULL;
 }
 

@@ -75,14 +75,8 @@ static bool open_plugin(Link *link)
 IrFile *lto_offer(Link *link, const InputFile *file)
 {
     const Input *input = link->inputs->by_file[file->id];
-    const char *path = input->file->path;
-    uint64_t offset = 0;
-    if (input->role == ROLE_ARCHIVE && input->archive.is_thin)
-        path = path_join(link->arena, path_directory(link->arena, path), file->path);
-    else if (input->role == ROLE_ARCHIVE)
-        offset = (uint64_t)(file->bytes.data - input->file->bytes.data);
-    return plugin_offer(link->worker, link->lto->plugin, file_path_to_read(link->worker, path), offset,
-                        file->bytes.size);
+    return plugin_offer(link->worker, link->lto->plugin, input->file, input->archive.is_thin, file->path,
+                        file->bytes);
 }
 
 // A file that is not claimed is linked as it is, if it has machine code too.
@@ -146,21 +140,6 @@ bool lto_want_implicit_calls(Link *link)
     return wants_more;
 }
 
-static void report_uncompiled(Link *link, const InputFile *file)
-{
-    const char *cause = "which needs gcc's LTO plugin; link with gcc -flto, or veld link --linker gcc";
-    if (link->used_lto)
-        cause = "and is needed only by the code that LTO generated; compile it with -fno-lto";
-    else if (link->lto->plugin_path)
-        cause = arena_format(link->arena,
-                             "which the LTO plugin %s does not read; link with the compiler that made it",
-                             link->lto->plugin_path);
-    else if (file->ir == IR_BITCODE)
-        cause = "but LLVM's LTO plugin, LLVMgold.so, was not found; install it, or name it with -plugin";
-    file_error(link->worker, file, "holds only %s, %s", file->ir == IR_BITCODE ? "LLVM bitcode" : "GCC's IR",
-               cause);
-}
-
 // As with the objects in which gcc passes on the debug data of IR.
 static bool has_nothing_to_load(const InputFile *file)
 {
@@ -178,7 +157,9 @@ static bool check_uncompiled(Link *link)
         joins_ir &= (*file)->ir == IR_GCC_SLIM || (!(*file)->ir && has_nothing_to_load(*file));
     VEC_EACH (file, &link->objects)
         if (holds_only_ir(*file) && !joins_ir)
-            report_uncompiled(link, *file);
+            file_error(link->worker, *file, "%s",
+                       why_ir_is_not_compiled(link->arena, (*file)->ir == IR_BITCODE, link->lto->plugin_path,
+                                              link->used_lto));
     return diag_checkpoint(link->worker);
 }
 

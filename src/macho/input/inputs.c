@@ -6,9 +6,8 @@
 #include "macho/input/object.h"
 #include "macho/options/search.h"
 #include "macho/universal.h"
+#include "passes/threads.h"
 
-#define MANY_PATHS 96
-#define BYTES_PER_THREAD (3 * MIB / 2)
 // A dylib's claim to a name has 20 bits for its place.
 #define MOST_INPUTS ((1U << 20) - 1)
 
@@ -19,13 +18,10 @@ typedef struct {
 
 static void start_threads(MachoLink *link, uint64_t useful)
 {
-    uint32_t asked = link->options->common->threads;
-    useful = asked ? asked : min_u64(useful, MAX_WORKERS);
     // Tables that are kept by worker exist once there is a resolver.
-    if (useful < 2 || link->worker->runtime->asked_for_threads || link->resolver)
-        return;
-    link->worker->runtime->asked_for_threads = true;
-    pool_start(link->worker, link->host->threads_wanted(link->host->context, (uint32_t)useful));
+    if (!link->resolver)
+        start_useful_threads(link->worker, link->options->common->threads, useful, link->host->threads_wanted,
+                             link->host->context);
 }
 
 static void open_input(void *context, Worker *worker, uint32_t index)
@@ -182,7 +178,7 @@ static bool open_named(MachoLink *link, const DarwinInputList *named)
     }
     if (inputs->list.count > MOST_INPUTS)
         return diag_error(link->worker, 0, "too many input files (at most %u)", MOST_INPUTS);
-    start_threads(link, inputs->list.count >= MANY_PATHS ? MAX_WORKERS : 1);
+    start_threads(link, threads_for_paths(inputs->list.count));
     parallel_for(link->worker, "open files", inputs->list.count - batch.first, open_input, &batch);
     return !link->worker->runtime->error_count;
 }
@@ -202,7 +198,7 @@ bool macho_open_inputs(MachoLink *link)
     uint64_t weight = 0;
     VEC_EACH (input, &link->inputs->list)
         weight += (*input)->file.bytes.size;
-    start_threads(link, weight / BYTES_PER_THREAD);
+    start_threads(link, threads_for_bytes(weight));
     if (!classify_from(link, 0) || !choose_platform(link))
         return false;
     link->inputs->dylib_set = dylibs_new(link->worker, link->options, &link->target);

@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "passes/archive_index.h"
+#include "passes/threads.h"
 #include "pe/arch/target.h"
 #include "pe/host.h"
 #include "pe/input/lists.h"
@@ -11,10 +12,6 @@
 #include "script/text.h"
 
 #include <strings.h>
-
-#define PATHS_FOR_THREADS 96
-// Below this much input for each, a further thread costs more than it saves.
-#define BYTES_PER_THREAD (3 * MIB / 2)
 
 bool pe_has_suffix(const char *path, const char *suffix)
 {
@@ -50,12 +47,8 @@ bool pe_is_asked_for(Worker *worker, const Options *options)
 
 static void start_threads(PeLink *link, uint64_t useful)
 {
-    Runtime *runtime = link->worker->runtime;
-    useful = link->options->threads ? link->options->threads : min_u64(useful, MAX_WORKERS);
-    if (useful < 2 || runtime->asked_for_threads)
-        return;
-    runtime->asked_for_threads = true;
-    pool_start(link->worker, link->host->threads_wanted(link->host->context, (uint32_t)useful));
+    start_useful_threads(link->worker, link->options->threads, useful, link->host->threads_wanted,
+                         link->host->context);
 }
 
 static PeInput *add_input(PeLink *link, PeRole role, const MappedFile *file, InputState state)
@@ -160,7 +153,7 @@ bool pe_open_inputs(PeLink *link)
     Opened *opened = NEW_ARRAY(link->arena, Opened, count);
     for (uint32_t i = 0; i < count; i++)
         opened[i].argument = &options->inputs.items[i];
-    start_threads(link, count >= PATHS_FOR_THREADS ? MAX_WORKERS : 1);
+    start_threads(link, threads_for_paths(count));
     parallel_for(link->worker, "open files", count, open_path, opened);
     if (!choose_target(link, opened))
         return false;
@@ -180,7 +173,7 @@ bool pe_open_inputs(PeLink *link)
         return false;
     if (!inputs->list.count && !inputs->resource_files.count && !inputs->def.exports.count)
         return diag_error(link->worker, 0, "no input files");
-    start_threads(link, inputs->weight / BYTES_PER_THREAD);
+    start_threads(link, threads_for_bytes(inputs->weight));
     return true;
 }
 

@@ -13,15 +13,12 @@ static bool try_library(PeLink *link, const char *directory, const char *file_na
     MappedFile file;
     const char *path = path_join(link->arena, directory, file_name);
     int error = file_open_input(link->worker, path, &file);
-    if (error && error != ENOENT && error != ENOTDIR && error != EISDIR)
-        diag_warning(link->worker, 0, "skipping %s when searching for -l%s: %s", path, name,
-                     describe_errno(link->arena, error));
-    if (error)
+    if (error == ENOENT || error == ENOTDIR || error == EISDIR)
         return false;
-    uint16_t machine = pe_machine_of(link->worker, &file);
-    if (machine && machine != link->target->machine) {
-        if (link->options->warn_search_mismatch)
-            diag_warning(link->worker, 0, "skipping incompatible %s when searching for -l%s", path, name);
+    uint16_t machine = error ? COFF_MACHINE_NONE : pe_machine_of(link->worker, &file);
+    if (error || (machine && machine != link->target->machine)) {
+        if (error || link->options->warn_search_mismatch)
+            warn_of_skipped_library(link->worker, path, name, error);
         return false;
     }
     pe_add_input(link, &file, state);
@@ -74,11 +71,6 @@ bool pe_add_wanted_library(PeLink *link, const char *name)
 
 void pe_add_library(PeLink *link, const char *name, InputState state)
 {
-    if (search_library(link, name, state))
-        return;
-    Diagnostic error = {SEVERITY_ERROR, .message = arena_format(link->arena, "cannot find -l%s", name),
-                        .code = CODE_LIBRARY_NOT_FOUND, .subject = name};
-    if (!link->options->library_paths.count)
-        add_hint(link->arena, &error, "the search path is empty; add directories with -L");
-    diag_report(link->worker, error);
+    if (!search_library(link, name, state))
+        report_missing_library(link->worker, name, &link->options->library_paths);
 }

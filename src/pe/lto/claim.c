@@ -55,10 +55,11 @@ void pe_notice_bitcode(Worker *worker, PeFile *file)
     file->ir->is_bitcode = true;
 }
 
-static bool refuse(PeLink *link, const PeFile *file, const char *cause)
+static bool refuse(PeLink *link, const PeFile *file)
 {
-    return pe_file_error(link->worker, file, "holds only %s, %s",
-                         file->ir->is_bitcode ? "LLVM bitcode" : "GCC's IR", cause);
+    return pe_file_error(link->worker, file, "%s",
+                         why_ir_is_not_compiled(link->arena, file->ir->is_bitcode, link->lto->plugin_path,
+                                                link->lto->has_compiled));
 }
 
 static bool open_plugin(PeLink *link, const PeFile *file)
@@ -69,14 +70,14 @@ static bool open_plugin(PeLink *link, const PeFile *file)
                        : file->ir->is_bitcode ? llvm_find_plugin(link->arena)
                                               : NULL;
     if (!lto->plugin_path)
-        return refuse(
-            link, file,
-            file->ir->is_bitcode
-                ? "but LLVM's LTO plugin, LLVMgold.so, was not found; install it, or name it with -plugin"
-                : "which needs gcc's LTO plugin; link with gcc -flto");
+        return refuse(link, file);
     forbid_reuse(link->worker, "the inputs need link-time optimisation (LTO)");
-    PluginSetup setup = {lto->plugin_path, options->plugin_options, options->wraps, options->output,
-                         link->image.is_dll ? PLUGIN_MAKES_LIBRARY : PLUGIN_MAKES_PIE};
+    PluginSetup setup = {lto->plugin_path,
+                         options->plugin_options,
+                         options->wraps,
+                         options->output,
+                         link->image.is_dll ? PLUGIN_MAKES_LIBRARY : PLUGIN_MAKES_PIE,
+                         options->plugin_saves_temporaries};
     return plugin_start(link->worker, setup, &options->llvm_options, options->threads, &lto->plugin);
 }
 
@@ -88,18 +89,10 @@ static IrFile *give_to_plugin(PeLink *link, const PeFile *file)
     if (claimed || (!lto->plugin && !open_plugin(link, file)))
         return claimed;
     const PeInput *input = link->inputs->by_file[file->id];
-    const char *path = input->file.path;
-    uint64_t offset = 0;
-    if (input->archive.is_thin)
-        path = path_join(link->arena, path_directory(link->arena, path), file->path);
-    else
-        offset = (uint64_t)(file->bytes.data - input->file.bytes.data);
-    claimed = plugin_offer(link->worker, lto->plugin, path, offset, file->bytes.size);
+    claimed = plugin_offer(link->worker, lto->plugin, &input->file, input->archive.is_thin, file->path,
+                           file->bytes);
     if (claimed && !claimed->is_claimed) {
-        refuse(link, file,
-               arena_format(link->arena,
-                            "which the LTO plugin %s does not read; link with the compiler that made it",
-                            lto->plugin_path));
+        refuse(link, file);
         return NULL;
     }
     *name_map_at(link->arena, &lto->claimed, &file->id, sizeof file->id) = claimed;
@@ -168,8 +161,7 @@ static bool claim_symbols(PeLink *link, const PeFile *file)
 {
     PeIr *ir = file->ir;
     if (link->lto->has_compiled)
-        return refuse(link, file,
-                      "and is needed only by the code that LTO generated; compile it with -fno-lto");
+        return refuse(link, file);
     if (!(ir->claimed = give_to_plugin(link, file)))
         return false;
     const IrSymbolList *symbols = &ir->claimed->symbols;
