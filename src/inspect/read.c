@@ -37,24 +37,13 @@ static bool is_pe(Bytes bytes)
     return range_fits(signature, 4, bytes.size) && memcmp(bytes.data + signature, "PE\0\0", 4) == 0;
 }
 
-static bool is_macho(Bytes bytes)
-{
-    // A universal file's magic is also a Java class's, whose version is greater than any count of slices.
-    enum { FIRST_JAVA_VERSION = 45 };
-    if (bytes.size < 8)
-        return false;
-    uint64_t little = load_le32(bytes.data) | 1, big = load_uint(bytes.data, 4, true) | 1;
-    return little == 0xfeedfacf || big == 0xfeedfacf ||
-           (big == 0xcafebabf && load_uint(bytes.data + 4, 4, true) < FIRST_JAVA_VERSION);
-}
-
 veld_format detect_format(Bytes bytes)
 {
     if (is_link_state(bytes))
         return VELD_FORMAT_STATE;
     if (is_pe(bytes))
         return VELD_FORMAT_PE;
-    if (is_macho(bytes))
+    if (is_macho_file(bytes))
         return VELD_FORMAT_MACHO;
     switch (classify_content(bytes)) {
     case CONTENT_ELF:

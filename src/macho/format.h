@@ -302,6 +302,17 @@ enum {
     ARM64_RELOC_AUTHENTICATED_POINTER,
 };
 
+// In LC_DYLD_CHAINED_FIXUPS: the forms of pointers and of imports, and the start of a page that has no chain.
+enum {
+    POINTERS_ARM64E = 1,
+    POINTERS_64 = 2,
+    POINTERS_64_OFFSET = 6,
+    POINTERS_ARM64E_USERLAND = 9,
+    POINTERS_ARM64E_USERLAND24 = 12
+};
+enum { IMPORTS_PLAIN = 1, IMPORTS_WITH_ADDEND = 2, IMPORTS_WIDE = 3 };
+#define NO_CHAIN 0xffff
+
 _Static_assert(sizeof(MachHeader) == 32 && sizeof(SegmentCommand) == 72 && sizeof(MachSectionHeader) == 80 &&
                    sizeof(DysymtabCommand) == 80 && sizeof(Nlist) == 16 && sizeof(RelocationInfo) == 8,
                "the format fixes these sizes");

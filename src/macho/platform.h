@@ -37,6 +37,11 @@ const char *macho_arch_name(MachoArch arch);
 MachoArch macho_arch_by_name(const char *name);
 MachoArch macho_arch_of_cpu(uint32_t cpu_type, uint32_t cpu_subtype);
 
+static inline uint64_t macho_page_size(MachoArch arch)
+{
+    return arch == MACHO_ARM64 || arch == MACHO_ARM64E ? 16 * KIB : 4 * KIB;
+}
+
 const char *apple_platform_name(uint32_t platform);
 // Takes the names of -platform_version and of .tbd files, and numbers.
 ApplePlatform apple_platform_by_name(const char *name);

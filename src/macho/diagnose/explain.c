@@ -151,7 +151,7 @@ static const char *scan_library(void *context, LibraryScan *scan, const char *na
     if (!starts_with(name, "lib") || !dot || !link->inputs->dylib_set ||
         (!same_text(dot, ".a") && !same_text(dot, ".dylib") && !same_text(dot, ".tbd")) ||
         file_open(link->worker, path, &input.file) ||
-        universal_select(link->worker, link->options, &input.file, link->target.arch, 0) != SLICE_FOUND)
+        !universal_select(link->worker, link->options, &input.file, link->target.arch, 0))
         return NULL;
     if (is_archive(input.file.bytes)) {
         macho_list_members(link->worker, &input, 0);

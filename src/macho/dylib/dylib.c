@@ -114,7 +114,7 @@ static Library *find_reexported(DylibSet *set, const Library *parent, const char
                    path ? arena_format(set->arena, ": %s: %s", path, describe_errno(set->arena, error)) : "");
         return NULL;
     }
-    if (universal_select(set->worker, set->options, &file, set->target.arch, parent->order) != SLICE_FOUND)
+    if (!universal_select(set->worker, set->options, &file, set->target.arch, parent->order))
         return NULL;
     if (is_dylib_input(file.bytes))
         return library_for_file(set, &file, parent->order);

@@ -42,9 +42,9 @@ static void adopt_target(AppleTarget *target, Bytes bytes)
         return;
     if (!target->arch)
         target->arch = found.arch;
-    if (!target->platform && found.arch == target->arch && found.platform < APPLE_PLATFORM_COUNT)
-        *target = (AppleTarget){found.arch, (ApplePlatform)found.platform, found.min_version,
-                                target->sdk_version ? target->sdk_version : found.sdk_version};
+    if (!target->platform && found.arch == target->arch && found.build.platform < APPLE_PLATFORM_COUNT)
+        *target = (AppleTarget){found.arch, (ApplePlatform)found.build.platform, found.build.min_version,
+                                target->sdk_version ? target->sdk_version : found.build.sdk_version};
 }
 
 // What the options leave open, the first object that has it decides.
@@ -70,7 +70,7 @@ static bool choose_platform(MachoLink *link)
     link->cpu_subtype = is_x86                         ? CPU_SUBTYPE_X86_64_ALL
                         : target->arch == MACHO_ARM64E ? CPU_SUBTYPE_ARM64E | CPU_SUBTYPE_PTRAUTH_ABI
                                                        : CPU_SUBTYPE_ARM64_ALL;
-    link->page_size = is_x86 ? 4 * KIB : 16 * KIB;
+    link->page_size = macho_page_size(target->arch);
     link->uses_chained_fixups = darwin_uses_chained_fixups(options, target);
     link->slides = !options->no_pie || !is_x86 || options->kind != DARWIN_EXECUTABLE;
     if (options->no_pie && !is_x86 && options->kind == DARWIN_EXECUTABLE)
@@ -90,8 +90,7 @@ static void classify_input(void *context, Worker *worker, uint32_t index)
     MachoInput *input = batch->link->inputs->list.items[batch->first + index];
     uint64_t order = DIAG_ORDER(batch->first + index, 0);
     const char *path = input->file.path;
-    if (universal_select(worker, batch->link->options, &input->file, batch->link->target.arch, order) !=
-        SLICE_FOUND)
+    if (!universal_select(worker, batch->link->options, &input->file, batch->link->target.arch, order))
         return;
     Bytes bytes = input->file.bytes;
     if (is_archive(bytes)) {

@@ -6,12 +6,6 @@
 #define MOST_SECTIONS 255
 #define LARGEST_ALIGN_LOG2 28
 
-typedef struct {
-    Bytes rest;
-    uint32_t left;
-    bool is_damaged;
-} CommandCursor;
-
 static const MachHeader *object_header(Bytes bytes)
 {
     const MachHeader *header = (const MachHeader *)bytes.data;
@@ -20,80 +14,13 @@ static const MachHeader *object_header(Bytes bytes)
                : NULL;
 }
 
-static CommandCursor first_command(Bytes bytes)
-{
-    const MachHeader *header = object_header(bytes);
-    if (!header || !range_fits(sizeof *header, header->commands_size, bytes.size))
-        return (CommandCursor){.is_damaged = true};
-    return (CommandCursor){{bytes.data + sizeof *header, header->commands_size}, header->command_count};
-}
-
-static uint64_t least_size(const LoadCommand *command)
-{
-    switch (command->command) {
-    case LC_SEGMENT_64:
-        return sizeof(SegmentCommand) +
-               (command->size < sizeof(SegmentCommand)
-                    ? 0
-                    : (uint64_t)((const SegmentCommand *)command)->section_count * sizeof(MachSectionHeader));
-    case LC_SYMTAB:
-        return sizeof(SymtabCommand);
-    case LC_BUILD_VERSION:
-        return sizeof(BuildVersionCommand);
-    case LC_VERSION_MIN_MACOSX:
-    case LC_VERSION_MIN_IPHONEOS:
-    case LC_VERSION_MIN_TVOS:
-    case LC_VERSION_MIN_WATCHOS:
-        return sizeof(VersionMinCommand);
-    case LC_DATA_IN_CODE:
-        return sizeof(LinkeditCommand);
-    case LC_LINKER_OPTION:
-        return sizeof(LinkerOptionCommand);
-    default:
-        return sizeof(LoadCommand);
-    }
-}
-
-// Null at the end, or at damage. A command is as long as its record.
-static const LoadCommand *next_command(CommandCursor *cursor)
-{
-    const LoadCommand *command = (const LoadCommand *)cursor->rest.data;
-    if (!cursor->left)
-        return NULL;
-    cursor->is_damaged = cursor->rest.size < sizeof *command || command->size > cursor->rest.size ||
-                         command->size < least_size(command);
-    if (cursor->is_damaged)
-        return NULL;
-    cursor->left--;
-    cursor->rest = (Bytes){cursor->rest.data + command->size, cursor->rest.size - command->size};
-    return command;
-}
-
 static const void *find_command(Bytes bytes, uint32_t kind)
 {
-    CommandCursor cursor = first_command(bytes);
+    CommandCursor cursor = object_header(bytes) ? macho_command_cursor(bytes) : (CommandCursor){0};
     const LoadCommand *command;
-    while ((command = next_command(&cursor)) && command->command != kind) {
+    while ((command = macho_next_command(&cursor)) && command->command != kind) {
     }
     return command;
-}
-
-// The old commands do not tell a simulator from a device, but only simulators ran on Intel processors.
-static uint32_t platform_of_old_command(uint32_t command, MachoArch arch)
-{
-    bool simulates = arch == MACHO_X86_64;
-    switch (command) {
-    case LC_VERSION_MIN_MACOSX:
-        return APPLE_MACOS;
-    case LC_VERSION_MIN_IPHONEOS:
-        return simulates ? APPLE_IOS_SIMULATOR : APPLE_IOS;
-    case LC_VERSION_MIN_TVOS:
-        return simulates ? APPLE_TVOS_SIMULATOR : APPLE_TVOS;
-    case LC_VERSION_MIN_WATCHOS:
-        return simulates ? APPLE_WATCHOS_SIMULATOR : APPLE_WATCHOS;
-    default:
-        return 0;
-    }
 }
 
 // An object for both macOS and Mac Catalyst has two commands; the `preferred` platform's counts.
@@ -101,15 +28,11 @@ static ObjectTarget read_target(Bytes bytes, uint32_t preferred)
 {
     const MachHeader *header = object_header(bytes);
     ObjectTarget target = {macho_arch_of_cpu(header->cpu_type, header->cpu_subtype)};
-    CommandCursor cursor = first_command(bytes);
-    for (const LoadCommand *command; (command = next_command(&cursor));) {
-        const BuildVersionCommand *build = (const BuildVersionCommand *)command;
-        const VersionMinCommand *old = (const VersionMinCommand *)command;
-        uint32_t old_platform = platform_of_old_command(command->command, target.arch);
-        if (command->command == LC_BUILD_VERSION && (!target.platform || build->platform == preferred))
-            target = (ObjectTarget){target.arch, build->platform, build->minimum, build->sdk};
-        else if (old_platform && !target.platform)
-            target = (ObjectTarget){target.arch, old_platform, old->minimum, old->sdk};
+    CommandCursor cursor = macho_command_cursor(bytes);
+    for (const LoadCommand *command; (command = macho_next_command(&cursor));) {
+        BuildVersion build = macho_build_version(command, target.arch);
+        if (build.platform && (!target.build.platform || build.platform == preferred))
+            target.build = build;
     }
     return target;
 }
@@ -134,17 +57,11 @@ bool macho_peek_objc(Bytes bytes)
     return false;
 }
 
-static bool tables_fit(const SymtabCommand *table, Bytes bytes)
-{
-    return range_fits(table->symbols_offset, (uint64_t)table->symbol_count * sizeof(Nlist), bytes.size) &&
-           range_fits(table->strings_offset, table->strings_size, bytes.size);
-}
-
 bool macho_peek_data_definition(Bytes bytes, const char *name)
 {
     const SegmentCommand *segment = find_command(bytes, LC_SEGMENT_64);
     const SymtabCommand *table = find_command(bytes, LC_SYMTAB);
-    if (!segment || !table || !tables_fit(table, bytes))
+    if (!segment || !table || !symbol_table_fits(table, bytes))
         return false;
     size_t size = strlen(name) + 1;
     const Nlist *entry = (const Nlist *)(bytes.data + table->symbols_offset);
@@ -234,7 +151,7 @@ static bool read_sections(Worker *worker, MachoFile *file, const SegmentCommand 
 
 static bool read_symbols(Worker *worker, MachoFile *file, const SymtabCommand *table)
 {
-    if (!tables_fit(table, file->bytes))
+    if (!symbol_table_fits(table, file->bytes))
         return macho_damaged(worker, file, "its symbol table lies outside the file");
     file->nlists = (const Nlist *)(file->bytes.data + table->symbols_offset);
     file->symbol_count = table->symbol_count;
@@ -320,8 +237,8 @@ static bool check_target(const MachoLink *link, Worker *worker, const MachoFile 
     ObjectTarget target = read_target(file->bytes, link->target.platform);
     if (target.arch != link->target.arch)
         return macho_leave_out(link, worker, file, target.arch);
-    return apple_check_object(worker, &link->target, file->name, target.platform, target.min_version,
-                              DIAG_ORDER(file->number, 0));
+    return apple_check_object(worker, &link->target, file->name, target.build.platform,
+                              target.build.min_version, DIAG_ORDER(file->number, 0));
 }
 
 bool macho_read_object(const MachoLink *link, Worker *worker, MachoFile *file)
@@ -332,12 +249,12 @@ bool macho_read_object(const MachoLink *link, Worker *worker, MachoFile *file)
     if (!check_target(link, worker, file))
         return false;
     file->splits_at_symbols = header->flags & MH_SUBSECTIONS_VIA_SYMBOLS;
-    CommandCursor cursor = first_command(file->bytes);
-    for (const LoadCommand *command; (command = next_command(&cursor));)
+    CommandCursor cursor = macho_command_cursor(file->bytes);
+    for (const LoadCommand *command; (command = macho_next_command(&cursor));)
         if (!read_command(worker, file, command))
             return false;
     if (cursor.is_damaged)
-        return macho_damaged(worker, file, "a load command is truncated");
+        return macho_damaged(worker, file, macho_command_damage(&worker->arena, &cursor));
     for (uint32_t i = 0; i < file->symbol_count; i++) {
         const char *problem = symbol_problem(file, &file->nlists[i]);
         if (problem)

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "macho/link.h"
+#include "macho/load_commands.h"
 
 typedef struct {
     MachoArch arch;
-    uint32_t platform, min_version, sdk_version; // zeros if it does not say
+    BuildVersion build; // zeros if it does not say
 } ObjectTarget;
 
 // These look at a file that may never join the link. They report nothing, and say no to a damaged one.

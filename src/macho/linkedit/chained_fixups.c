@@ -1,15 +1,12 @@
 // Chained fixups. Each pointer holds its target and the distance to the next in its page, and __LINKEDIT
 // holds only where each page's chain starts, and the imports.
 #include "base/diag.h"
+#include "macho/format.h"
 #include "macho/linkedit/fixups.h"
 #include "macho/linkedit/stream.h"
 
-enum { POINTERS_ARM64E = 1, POINTERS_64 = 2, POINTERS_64_OFFSET = 6, POINTERS_ARM64E_USERLAND24 = 12 };
-enum { IMPORTS_PLAIN = 1, IMPORTS_WITH_ADDEND = 2, IMPORTS_WIDE = 3 };
-
 #define HEADER_SIZE 32
 #define SEGMENT_HEADER_SIZE 22
-#define NO_CHAIN 0xffff
 #define LARGEST_NARROW_ORDINAL 0xf0 // higher bytes are read as negative
 #define BIT(n) ((uint64_t)1 << (n))
 #define TOP_BYTE_SHIFT 56
@@ -172,7 +169,7 @@ ChainedFixups *chained_fixups_build(Worker *worker, const FixupTable *table, Byt
     *chains = (ChainedFixups){*table,
                               is_arm64e ? (has_offsets ? POINTERS_ARM64E_USERLAND24 : POINTERS_ARM64E)
                                         : (has_offsets ? POINTERS_64_OFFSET : POINTERS_64),
-                              is_arm64e, .page_size = table->target.arch == MACHO_X86_64 ? 4 * KIB : 16 * KIB,
+                              is_arm64e, .page_size = macho_page_size(table->target.arch),
                               .stride = is_arm64e ? 8 : 4};
     add_extra_imports(arena, chains);
     uint64_t most_imports = chains->format == POINTERS_ARM64E ? BIT(16) : BIT(24);

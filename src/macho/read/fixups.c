@@ -56,8 +56,6 @@ static bool add_fixup(Decoder *decoder, uint32_t segment, uint64_t offset, Fixup
 
 // ---- Chains ----
 
-enum { PTR_ARM64E = 1, PTR_64 = 2, PTR_64_OFFSET = 6, PTR_ARM64E_USERLAND = 9, PTR_ARM64E_USERLAND24 = 12 };
-
 static uint64_t bits(uint64_t word, unsigned first, unsigned count)
 {
     return word >> first & (((uint64_t)1 << count) - 1);
@@ -67,8 +65,9 @@ static uint64_t bits(uint64_t word, unsigned first, unsigned count)
 static bool follow_chain(Decoder *decoder, uint32_t segment, uint64_t offset, uint64_t format)
 {
     const ImageReader *image = decoder->image;
-    bool is_plain = format == PTR_64 || format == PTR_64_OFFSET;
-    if (!is_plain && format != PTR_ARM64E && format != PTR_ARM64E_USERLAND && format != PTR_ARM64E_USERLAND24)
+    bool is_plain = format == POINTERS_64 || format == POINTERS_64_OFFSET;
+    if (!is_plain && format != POINTERS_ARM64E && format != POINTERS_ARM64E_USERLAND &&
+        format != POINTERS_ARM64E_USERLAND24)
         return false;
     for (uint64_t step = 1; step; offset += step) {
         const uint8_t *pointer = pointer_in(image, segment, offset);
@@ -79,7 +78,7 @@ static bool follow_chain(Decoder *decoder, uint32_t segment, uint64_t offset, ui
         step = is_plain ? 4 * bits(word, 51, 12) : 8 * bits(word, 51, 11);
         Import target = {0};
         if (is_bind) {
-            uint64_t index = bits(word, 0, is_plain || format == PTR_ARM64E_USERLAND24 ? 24 : 16);
+            uint64_t index = bits(word, 0, is_plain || format == POINTERS_ARM64E_USERLAND24 ? 24 : 16);
             if (index >= decoder->imports.count)
                 return false;
             target = decoder->imports.items[index];
@@ -88,7 +87,7 @@ static bool follow_chain(Decoder *decoder, uint32_t segment, uint64_t offset, ui
                                          : (uint64_t)sign_extend(word >> 32, 19);
             target.addend = (int64_t)((uint64_t)target.addend + extra);
         } else {
-            bool is_offset = is_signed || (format != PTR_64 && format != PTR_ARM64E);
+            bool is_offset = is_signed || (format != POINTERS_64 && format != POINTERS_ARM64E);
             target.addend = (int64_t)(bits(word, 0,
                                            is_plain    ? 36
                                            : is_signed ? 32
@@ -110,17 +109,16 @@ static Reader reader_from(Bytes bytes, uint64_t offset)
 
 static bool read_chained_imports(Decoder *decoder, Bytes table)
 {
-    enum { NO_ADDEND = 1, ADDEND32, ADDEND64 };
     Reader header = reader_from(table, 8), imports = reader_from(table, read_uint(&header, 4));
     uint64_t names = read_uint(&header, 4), count = read_uint(&header, 4), format = read_uint(&header, 4);
-    if (read_uint(&header, 4) || format < NO_ADDEND || format > ADDEND64)
+    if (read_uint(&header, 4) || format < IMPORTS_PLAIN || format > IMPORTS_WIDE)
         return false;
-    bool is_wide = format == ADDEND64;
+    bool is_wide = format == IMPORTS_WIDE;
     for (; count; count--) {
         uint64_t word = read_uint(&imports, is_wide ? 8 : 4);
-        int64_t addend = is_wide               ? (int64_t)read_uint(&imports, 8)
-                         : format == NO_ADDEND ? 0
-                                               : sign_extend(read_uint(&imports, 4), 32);
+        int64_t addend = is_wide                   ? (int64_t)read_uint(&imports, 8)
+                         : format == IMPORTS_PLAIN ? 0
+                                                   : sign_extend(read_uint(&imports, 4), 32);
         Reader name = reader_from(table, names + (word >> (is_wide ? 32 : 9)));
         const veld_symbol *symbol = import_symbol(decoder, read_text(&name), bits(word, is_wide ? 16 : 8, 1));
         if (imports.overrun || name.overrun)
@@ -132,7 +130,6 @@ static bool read_chained_imports(Decoder *decoder, Bytes table)
 
 static bool read_chains(Decoder *decoder, Bytes table)
 {
-    enum { NO_CHAIN = 0xffff };
     Reader header = reader_from(table, 4);
     uint64_t start = read_uint(&header, 4);
     Reader segments = reader_from(table, start);
@@ -227,7 +224,7 @@ static bool read_binds(Decoder *decoder, Bytes stream, FixupType type)
             VEC_PUSH(decoder->image->arena, &decoder->imports, machine.target);
         } else if (opcode >= THREADED) {
             is_sound =
-                opcode == THREADED && follow_chain(decoder, machine.segment, machine.offset, PTR_ARM64E);
+                opcode == THREADED && follow_chain(decoder, machine.segment, machine.offset, POINTERS_ARM64E);
         } else if (opcode >= DO) {
             uint64_t count = opcode == DO_SPACED ? read_uleb128(&reader) : 1;
             is_sound = repeat(decoder, &machine, count,

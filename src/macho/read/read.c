@@ -1,9 +1,9 @@
 #include "base/diag.h"
-#include "base/reader.h"
 #include "base/sort.h"
 #include "macho/linkedit/export_trie.h"
-#include "macho/platform.h"
+#include "macho/load_commands.h"
 #include "macho/read/reader.h"
+#include "macho/universal.h"
 
 bool image_damaged(const ImageReader *reader, const char *cause)
 {
@@ -70,9 +70,7 @@ static bool read_section(ImageReader *reader, const SegmentCommand *segment, con
 
 static bool read_segment(ImageReader *reader, const SegmentCommand *command)
 {
-    if (command->size < sizeof *command ||
-        command->section_count > (command->size - sizeof *command) / sizeof(MachSectionHeader) ||
-        !range_fits(command->file_offset, command->file_size, reader->bytes.size))
+    if (!range_fits(command->file_offset, command->file_size, reader->bytes.size))
         return false;
     veld_segment *segment = NEW(reader->arena, veld_segment);
     *segment = (veld_segment){
@@ -85,7 +83,7 @@ static bool read_segment(ImageReader *reader, const SegmentCommand *command)
         .memory_size = command->memory_size,
         .file_offset = command->file_offset,
         .file_size = command->file_size,
-        .alignment = reader->file->native_machine == CPU_TYPE_ARM64 ? 16 * KIB : 4 * KIB};
+        .alignment = macho_page_size(macho_arch_of_cpu(reader->file->native_machine, 0))};
     VEC_PUSH(reader->arena, &reader->segments, segment);
     if (!command->file_offset && command->file_size)
         reader->base = command->address;
@@ -93,15 +91,6 @@ static bool read_segment(ImageReader *reader, const SegmentCommand *command)
         if (!read_section(reader, command, (const MachSectionHeader *)(command + 1) + i))
             return false;
     return true;
-}
-
-static bool take_text(const LoadCommand *command, const char **text)
-{
-    const TextCommand *holder = (const TextCommand *)command;
-    if (command->size < sizeof *holder || holder->text_offset >= command->size)
-        return false;
-    *text = (const char *)command + holder->text_offset;
-    return memchr(*text, 0, command->size - holder->text_offset);
 }
 
 static bool take_range(const ImageReader *reader, FileRange range, Bytes *bytes)
@@ -112,50 +101,44 @@ static bool take_range(const ImageReader *reader, FileRange range, Bytes *bytes)
     return true;
 }
 
+// False if the command points outside the file.
 static bool read_command(ImageReader *reader, const LoadCommand *command)
 {
     veld_file *file = reader->file;
     const DyldInfoCommand *info = (const DyldInfoCommand *)command;
-    const char *text;
     switch (command->command) {
     case LC_SEGMENT_64:
         return read_segment(reader, (const SegmentCommand *)command);
     case LC_SYMTAB:
         reader->table = (const SymtabCommand *)command;
-        return command->size >= sizeof *reader->table;
+        return true;
     case LC_LOAD_DYLINKER:
-        return take_text(command, &file->interpreter);
+        file->interpreter = command_text(command);
+        return true;
     case LC_ID_DYLIB:
-        return take_text(command, &file->soname);
+        file->soname = command_text(command);
+        return true;
     case LC_RPATH:
-        if (!take_text(command, &text))
-            return false;
-        // Each would be copied again for every later one.
-        if (file->run_path && strlen(file->run_path) > 64 * KIB)
-            return false;
-        file->run_path = file->run_path ? arena_format(reader->arena, "%s:%s", file->run_path, text) : text;
+        text_format(reader->arena, &reader->run_path, "%s%s", file->run_path ? ":" : "",
+                    command_text(command));
+        file->run_path = reader->run_path.items;
         return true;
     case LC_LOAD_DYLIB:
     case LC_LOAD_WEAK_DYLIB:
     case LC_REEXPORT_DYLIB:
     case LC_LOAD_UPWARD_DYLIB:
-        if (!take_text(command, &text))
-            return false;
-        VEC_PUSH(reader->arena, &reader->dependencies, text);
+        VEC_PUSH(reader->arena, &reader->dependencies, command_text(command));
         return true;
     case LC_MAIN:
-        if (command->size < sizeof(MainCommand))
-            return false;
         file->entry = reader->base + ((const MainCommand *)command)->entry_offset;
         return true;
     case LC_DYLD_EXPORTS_TRIE:
+        return take_range(reader, ((const LinkeditCommand *)command)->data, &reader->exports);
     case LC_DYLD_CHAINED_FIXUPS:
-        return command->size >= sizeof(LinkeditCommand) &&
-               take_range(reader, ((const LinkeditCommand *)command)->data,
-                          command->command == LC_DYLD_EXPORTS_TRIE ? &reader->exports : &reader->chains);
+        return take_range(reader, ((const LinkeditCommand *)command)->data, &reader->chains);
     case LC_DYLD_INFO:
     case LC_DYLD_INFO_ONLY:
-        return command->size >= sizeof *info && take_range(reader, info->rebases, &reader->rebases) &&
+        return take_range(reader, info->rebases, &reader->rebases) &&
                take_range(reader, info->binds, &reader->binds) &&
                take_range(reader, info->weak_binds, &reader->weak_binds) &&
                take_range(reader, info->lazy_binds, &reader->lazy_binds) &&
@@ -165,20 +148,16 @@ static bool read_command(ImageReader *reader, const LoadCommand *command)
     }
 }
 
-static bool read_commands(ImageReader *reader, const MachHeader *header)
+static bool read_commands(ImageReader *reader)
 {
-    if (!range_fits(sizeof *header, header->commands_size, reader->bytes.size))
-        return image_damaged(reader, "its load commands lie past its end");
-    for (uint32_t i = 0, offset = 0; i < header->command_count; i++) {
-        const LoadCommand *command = (const LoadCommand *)(reader->bytes.data + sizeof *header + offset);
-        if (!range_fits(offset, sizeof *command, header->commands_size) || command->size < sizeof *command ||
-            !range_fits(offset, command->size, header->commands_size) || !read_command(reader, command))
-            return image_damaged(
-                reader,
-                arena_format(reader->arena, "load command %u is malformed, or points outside the file", i));
-        offset += command->size;
-    }
-    return true;
+    CommandCursor cursor = macho_command_cursor(reader->bytes);
+    for (const LoadCommand *command; (command = macho_next_command(&cursor));)
+        if (!read_command(reader, command))
+            return image_damaged(reader,
+                                 arena_format(reader->arena,
+                                              "load command %u is malformed, or points outside the file",
+                                              cursor.passed - 1));
+    return !cursor.is_damaged || image_damaged(reader, macho_command_damage(reader->arena, &cursor));
 }
 
 // ---- Symbols ----
@@ -215,9 +194,7 @@ static bool read_symbol(ImageReader *reader, const Nlist *entry, veld_symbol *sy
 static bool read_symbol_table(ImageReader *reader)
 {
     const SymtabCommand *table = reader->table;
-    if (!range_fits(table->symbols_offset, (uint64_t)table->symbol_count * sizeof(Nlist),
-                    reader->bytes.size) ||
-        !range_fits(table->strings_offset, table->strings_size, reader->bytes.size))
+    if (!symbol_table_fits(table, reader->bytes))
         return image_damaged(reader, "its symbol table lies outside the file");
     const char *strings =
         arena_text(reader->arena, reader->bytes.data + table->strings_offset, table->strings_size);
@@ -329,6 +306,15 @@ static bool read_relocations(ImageReader *reader)
 
 // ---- Files ----
 
+bool is_macho_file(Bytes bytes)
+{
+    if (bytes.size < 8)
+        return false;
+    uint64_t little = load_le32(bytes.data), big = load_uint(bytes.data, 4, true);
+    return little == MH_MAGIC_64 || little == MH_MAGIC || big == MH_MAGIC_64 || big == MH_MAGIC ||
+           is_universal(bytes);
+}
+
 static void describe_header(const MachHeader *header, veld_file *file)
 {
     MachoArch arch = macho_arch_of_cpu(header->cpu_type, header->cpu_subtype);
@@ -358,7 +344,7 @@ bool macho_read_file(Worker *worker, const char *archive, ReadDepth depth, veld_
     if (file->size < sizeof *header)
         return image_damaged(&reader, "its header is truncated");
     describe_header(header, file);
-    if (depth >= READ_DEPENDENCIES && !read_commands(&reader, header))
+    if (depth >= READ_DEPENDENCIES && !read_commands(&reader))
         return false;
     if (depth >= READ_SYMBOLS && ((reader.table && !read_symbol_table(&reader)) || !read_exports(&reader)))
         return false;
@@ -380,21 +366,18 @@ bool macho_read_file(Worker *worker, const char *archive, ReadDepth depth, veld_
 
 bool macho_read_slices(Worker *worker, const veld_file *file, veld_file **slices, uint32_t *count)
 {
-    Reader table = reader_over((Bytes){file->data, file->size}, true);
-    unsigned word = read_uint(&table, 4) == FAT_MAGIC_64 ? 8 : 4;
-    *count = (uint32_t)read_uint(&table, 4);
-    *slices = NEW_ARRAY(&worker->arena, veld_file, *count);
-    for (uint32_t i = 0; i < *count; i++) {
-        uint32_t cpu_type = (uint32_t)read_uint(&table, 4), cpu_subtype = (uint32_t)read_uint(&table, 4);
-        uint64_t offset = read_uint(&table, word), size = read_uint(&table, word);
-        reader_skip(&table, word);
-        if (table.overrun || !range_fits(offset, size, file->size))
-            return diag_error(worker, 0, "%s: damaged universal file: a slice lies past its end", file->name);
-        MachoArch arch = macho_arch_of_cpu(cpu_type, cpu_subtype);
+    SliceTable table;
+    if (!universal_read_table(worker, file->name, (Bytes){file->data, file->size}, 0, &table))
+        return false;
+    *count = table.count;
+    *slices = NEW_ARRAY(&worker->arena, veld_file, table.count);
+    for (uint32_t i = 0; i < table.count; i++) {
+        const UniversalSlice *slice = &table.slices[i];
+        MachoArch arch = macho_arch_of_cpu(slice->cpu_type, slice->cpu_subtype);
         (*slices)[i] = (veld_file){.name = arch ? macho_arch_name(arch)
-                                                : arena_format(&worker->arena, "cpu %u", cpu_type),
-                                   .data = (const uint8_t *)file->data + offset,
-                                   .size = size};
+                                                : arena_format(&worker->arena, "cpu %u", slice->cpu_type),
+                                   .data = slice->bytes.data,
+                                   .size = slice->bytes.size};
     }
     return true;
 }

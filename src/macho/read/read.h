@@ -6,6 +6,8 @@
 
 #include <veld/veld.h>
 
+// Of any width and byte order, or universal.
+bool is_macho_file(Bytes bytes);
 // `file` has its name and bytes. `archive` is the path of the file that holds it, or null; such a member is
 // left unparsed if it is not 64-bit and little-endian. The file is not universal.
 bool macho_read_file(Worker *worker, const char *archive, ReadDepth depth, veld_file *file);

@@ -17,6 +17,7 @@ typedef struct {
     VEC(const veld_symbol *) symbols;
     VEC(const veld_relocation *) relocations;
     TextList dependencies;
+    TextBuffer run_path;
     const SymtabCommand *table;
     veld_symbol *table_symbols; // by index
     Bytes exports, chains, rebases, binds, weak_binds, lazy_binds;

@@ -1,5 +1,6 @@
 // The header and the load commands. They are made twice: before layout, only for their size.
 #include "base/diag.h"
+#include "macho/load_commands.h"
 #include "macho/write/image.h"
 
 // Room for the command that codesign adds.
@@ -105,27 +106,12 @@ static void add_symbol_tables(Commands *commands)
         count - locals - defined, .indirect_offset = indirect.offset, indirect.size / sizeof(uint32_t));
 }
 
-// Systems from before LC_BUILD_VERSION have a command each, which their simulators share. 0 for a newer one.
+// 0 for a system that knows LC_BUILD_VERSION, as every Mac with an Arm processor does.
 static uint32_t old_version_command(const AppleTarget *target)
 {
-    if (apple_target_is_at_least(target, APPLE_VERSION(10, 14), APPLE_VERSION(12, 0)))
-        return 0;
-    bool is_intel = target->arch == MACHO_X86_64;
-    switch (target->platform) {
-    case APPLE_MACOS:
-        return is_intel ? LC_VERSION_MIN_MACOSX : 0;
-    case APPLE_IOS:
-    case APPLE_IOS_SIMULATOR:
-        return is_intel == (target->platform != APPLE_IOS) ? LC_VERSION_MIN_IPHONEOS : 0;
-    case APPLE_TVOS:
-    case APPLE_TVOS_SIMULATOR:
-        return is_intel == (target->platform != APPLE_TVOS) ? LC_VERSION_MIN_TVOS : 0;
-    case APPLE_WATCHOS:
-    case APPLE_WATCHOS_SIMULATOR:
-        return is_intel == (target->platform != APPLE_WATCHOS) ? LC_VERSION_MIN_WATCHOS : 0;
-    default:
-        return 0;
-    }
+    bool is_new = apple_target_is_at_least(target, APPLE_VERSION(10, 14), APPLE_VERSION(12, 0)) ||
+                  (target->platform == APPLE_MACOS && target->arch != MACHO_X86_64);
+    return is_new ? 0 : macho_version_min_command(target);
 }
 
 static void add_versions(Commands *commands)
