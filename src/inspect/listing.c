@@ -80,6 +80,7 @@ static void list_sections(Printer *printer, const veld_file *file)
                       number_cell(printer, "alignment", section->alignment),
                       number_cell(printer, "capacity", section->capacity),
                       text_cell("name", section->name)};
+        // Only a state's sections have a capacity. Otherwise the name takes its place.
         size_t count = COUNT_OF(row) - !file->state;
         row[count - 1] = row[COUNT_OF(row) - 1];
         add_row(printer, row, count);

@@ -19,21 +19,18 @@
 #define CPU_SUBTYPE_ARM64_ALL 0U
 #define CPU_SUBTYPE_ARM64E 2U
 #define CPU_SUBTYPE_MASK 0xff000000U // capability bits
-#define CPU_SUBTYPE_LIB64 0x80000000U
 #define CPU_SUBTYPE_PTRAUTH_ABI 0x80000000U
 
-enum { MH_OBJECT = 1, MH_EXECUTE = 2, MH_DYLIB = 6, MH_DYLINKER, MH_BUNDLE, MH_DYLIB_STUB, MH_DSYM };
+enum { MH_OBJECT = 1, MH_EXECUTE = 2, MH_DYLIB = 6, MH_BUNDLE = 8, MH_DYLIB_STUB = 9 };
 
 enum {
     MH_NOUNDEFS = 0x1,
     MH_DYLDLINK = 0x4,
-    MH_BINDATLOAD = 0x8,
     MH_TWOLEVEL = 0x80,
     MH_FORCE_FLAT = 0x100,
     MH_SUBSECTIONS_VIA_SYMBOLS = 0x2000,
     MH_WEAK_DEFINES = 0x8000,
     MH_BINDS_TO_WEAK = 0x10000,
-    MH_ALLOW_STACK_EXECUTION = 0x20000,
     MH_NO_REEXPORTED_DYLIBS = 0x100000,
     MH_PIE = 0x200000,
     MH_DEAD_STRIPPABLE_DYLIB = 0x400000,
@@ -47,22 +44,18 @@ typedef struct MACHO_RECORD {
 
 #define LC_REQ_DYLD 0x80000000U
 #define LC_SYMTAB 0x2U
-#define LC_UNIXTHREAD 0x5U
 #define LC_DYSYMTAB 0xbU
 #define LC_LOAD_DYLIB 0xcU
 #define LC_ID_DYLIB 0xdU
 #define LC_LOAD_DYLINKER 0xeU
 #define LC_SUB_FRAMEWORK 0x12U
-#define LC_SUB_UMBRELLA 0x13U
 #define LC_SUB_CLIENT 0x14U
-#define LC_SUB_LIBRARY 0x15U
 #define LC_LOAD_WEAK_DYLIB (0x18U | LC_REQ_DYLD)
 #define LC_SEGMENT_64 0x19U
 #define LC_ROUTINES_64 0x1aU
 #define LC_UUID 0x1bU
 #define LC_RPATH (0x1cU | LC_REQ_DYLD)
 #define LC_CODE_SIGNATURE 0x1dU
-#define LC_SEGMENT_SPLIT_INFO 0x1eU
 #define LC_REEXPORT_DYLIB (0x1fU | LC_REQ_DYLD)
 #define LC_DYLD_INFO 0x22U
 #define LC_DYLD_INFO_ONLY (0x22U | LC_REQ_DYLD)
@@ -74,9 +67,7 @@ typedef struct MACHO_RECORD {
 #define LC_MAIN (0x28U | LC_REQ_DYLD)
 #define LC_DATA_IN_CODE 0x29U
 #define LC_SOURCE_VERSION 0x2aU
-#define LC_ENCRYPTION_INFO_64 0x2cU
 #define LC_LINKER_OPTION 0x2dU
-#define LC_LINKER_OPTIMIZATION_HINT 0x2eU
 #define LC_VERSION_MIN_TVOS 0x2fU
 #define LC_VERSION_MIN_WATCHOS 0x30U
 #define LC_BUILD_VERSION 0x32U
@@ -134,14 +125,11 @@ enum {
     S_INIT_FUNC_OFFSETS,
 };
 #define S_ATTR_PURE_INSTRUCTIONS 0x80000000U
-#define S_ATTR_NO_TOC 0x40000000U
-#define S_ATTR_STRIP_STATIC_SYMS 0x20000000U
 #define S_ATTR_NO_DEAD_STRIP 0x10000000U
 #define S_ATTR_LIVE_SUPPORT 0x08000000U
 #define S_ATTR_DEBUG 0x02000000U
 #define S_ATTR_SOME_INSTRUCTIONS 0x400U
-#define S_ATTR_EXT_RELOC 0x200U
-#define S_ATTR_LOC_RELOC 0x100U
+#define MACHO_CODE_FLAGS (S_ATTR_PURE_INSTRUCTIONS | S_ATTR_SOME_INSTRUCTIONS)
 
 static inline bool macho_is_zerofill(uint32_t section_flags)
 {
@@ -151,7 +139,7 @@ static inline bool macho_is_zerofill(uint32_t section_flags)
 
 static inline bool macho_is_code(uint32_t section_flags)
 {
-    return section_flags & (S_ATTR_PURE_INSTRUCTIONS | S_ATTR_SOME_INSTRUCTIONS);
+    return section_flags & MACHO_CODE_FLAGS;
 }
 
 typedef struct MACHO_RECORD {
@@ -217,8 +205,6 @@ typedef struct MACHO_RECORD {
     uint64_t version;
 } SourceVersionCommand;
 
-enum { TOOL_LD = 3 };
-
 // `tool_count` pairs of a tool and its version follow.
 typedef struct MACHO_RECORD {
     uint32_t command, size, platform, minimum, sdk, tool_count;
@@ -242,18 +228,14 @@ typedef struct MACHO_RECORD {
 
 // In `type`.
 enum { N_EXT = 0x01, N_TYPE = 0x0e, N_PEXT = 0x10, N_STAB = 0xe0 };
-enum { N_UNDF = 0x0, N_ABS = 0x2, N_INDR = 0xa, N_PBUD = 0xc, N_SECT = 0xe };
+enum { N_UNDF = 0x0, N_ABS = 0x2, N_INDR = 0xa, N_SECT = 0xe };
 enum {
     N_GSYM = 0x20,
     N_FUN = 0x24,
     N_STSYM = 0x26,
-    N_BNSYM = 0x2e,
     N_AST = 0x32,
-    N_OPT = 0x3c,
-    N_ENSYM = 0x4e,
     N_SO = 0x64,
     N_OSO = 0x66,
-    N_SOL = 0x84,
 };
 
 // In `description`. Its high byte is an import's library ordinal, or a common symbol's alignment.

@@ -30,24 +30,23 @@ enum {
     SYM_THREAD_LOCAL = 1 << 3,
     SYM_UNLISTED = 1 << 4, // a label that no symbol table shows
     SYM_DYNAMICALLY_REFERENCED = 1 << 5,
-    SYM_ALT_ENTRY = 1 << 6,
-    SYM_COMMON = 1 << 7,
-    SYM_OVERRIDES_WEAK = 1 << 8, // a dylib has a weak definition of it
-    SYM_BOUND = 1 << 9, // dyld completes references to it: an import, or a definition that it may replace
-    SYM_WEAK_IMPORT = 1 << 10,
-    SYM_FORWARDS = 1 << 11, // an alias of an import, whose number is `value`
+    SYM_COMMON = 1 << 6,
+    SYM_OVERRIDES_WEAK = 1 << 7, // a dylib has a weak definition of it
+    SYM_BOUND = 1 << 8, // dyld completes references to it: an import, or a definition that it may replace
+    SYM_WEAK_IMPORT = 1 << 9,
+    SYM_FORWARDS = 1 << 10, // an alias of an import, whose number is `value`
 
-    SYM_REFERENCED = 1 << 12, // by a file in the link or an option
-    SYM_STRONG_REF = 1 << 13, // and not only weakly
-    SYM_REQUIRED = 1 << 14,   // an option names it: it is a root, and must exist
-    SYM_OUTSIDE = 1 << 15,    // no object defines it
+    SYM_REFERENCED = 1 << 11, // by a file in the link or an option
+    SYM_STRONG_REF = 1 << 12, // and not only weakly
+    SYM_REQUIRED = 1 << 13,   // an option names it: it is a root, and must exist
+    SYM_OUTSIDE = 1 << 14,    // no object defines it
 
     // The scan sets these.
-    SYM_USED = 1 << 16, // by live code; kept only for symbols that are bound or undefined
-    SYM_NEEDS_GOT = 1 << 17,
-    SYM_NEEDS_STUB = 1 << 18,
-    SYM_NEEDS_AUTH_GOT = 1 << 19,
-    SYM_SCANNED = 1 << 20, // it has one of the above
+    SYM_USED = 1 << 15, // by live code; kept only for symbols that are bound or undefined
+    SYM_NEEDS_GOT = 1 << 16,
+    SYM_NEEDS_STUB = 1 << 17,
+    SYM_NEEDS_AUTH_GOT = 1 << 18,
+    SYM_SCANNED = 1 << 19, // it has one of the above
 };
 
 // Global symbols are the records of the link's interner, so they move until resolving ends.
@@ -83,7 +82,7 @@ typedef struct {
 // T is the target's address plus the addend, and P the field's own address. Fields are 32 bits wide unless
 // the name says otherwise.
 typedef enum {
-    REF_NONE,         // only keeps its target alive
+    REF_NONE,         // no relocation has it; it marks an empty row of a table
     REF_POINTER,      // 64 bits: T, which dyld slides or binds
     REF_AUTH_POINTER, // the same, signed
     REF_ABSOLUTE32,
@@ -185,7 +184,6 @@ typedef VEC(Atom *) AtomList;
 _Static_assert(sizeof(Atom) <= 64 && sizeof(MachoSymbol) <= 64 && sizeof(MachoReloc) <= 24, "hot records");
 
 #define MACHO_POINTER_SIZE 8
-#define MACHO_CODE_FLAGS (S_ATTR_PURE_INSTRUCTIONS | S_ATTR_SOME_INSTRUCTIONS)
 // A call to this and a selector's name asks for a stub that passes that selector.
 #define SELECTOR_STUB_PREFIX "_objc_msgSend$"
 
@@ -245,8 +243,8 @@ struct MachoFile {
     MachoSymbol **symbols;    // by nlist; null for a stab. A definition is this file's if symbol->file is.
     IndexList losers;         // the nlists of weak definitions that start an atom and lost
     Bytes data_in_code;
-    TextList linker_options; // the words of its LC_LINKER_OPTION commands; a null ends each command
-    VEC(Stab) stabs;         // made after layout
+    VEC(TextList) linker_options; // the words of each LC_LINKER_OPTION
+    VEC(Stab) stabs;              // made after layout
 };
 
 typedef struct {
@@ -267,7 +265,7 @@ struct MachoOutput {
     AtomList atoms; // the live ones, by rising address
     // If set, each round of layout calls it when all sections before this one have their addresses. It may
     // change the sizes of this section's atoms.
-    void (*measure)(MachoLink *link, MachoOutput *output);
+    void (*measure)(MachoLink *link);
 };
 
 struct MachoLink {
@@ -283,8 +281,8 @@ struct MachoLink {
 
     struct MachoInputs *inputs;
     VEC(MachoFile *) files; // the objects in the link, by rising number
-    VEC(Dylib *)
-    dylibs; // those that may get a load command, in that order; those that do have a positive ordinal
+    // Those that may get a load command, in that order. Those that do have a positive ordinal.
+    VEC(Dylib *) dylibs;
     MachoFile *internal; // owns what the linker makes; not in `files`
     MachoSectionList internal_sections;
     Interner names;                   // of MachoSymbol
@@ -382,6 +380,15 @@ static inline MachoSymbol *symbol_behind(const MachoLink *link, MachoSymbol *sym
 static inline bool macho_exports_are_roots(const DarwinOptions *options)
 {
     return options->kind != DARWIN_EXECUTABLE || options->export_dynamic || options->exported.given;
+}
+
+static inline bool macho_shows_local(const DarwinOptions *options, const MachoSymbol *symbol)
+{
+    if (options->kept_locals.given)
+        return symbol_set_has(&options->kept_locals, symbol->name, symbol->name_size);
+    return !options->strip_locals &&
+           !(options->stripped_locals.given &&
+             symbol_set_has(&options->stripped_locals, symbol->name, symbol->name_size));
 }
 
 // Whether a definition is in the output.

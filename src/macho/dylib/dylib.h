@@ -32,7 +32,7 @@ struct Dylib {
     // These are the caller's, and start as zeros.
     uint32_t flags; // DARWIN_ bits
     int32_t ordinal;
-    _Atomic bool is_used;
+    bool is_used;
 };
 
 typedef struct DylibSet DylibSet;

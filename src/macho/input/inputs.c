@@ -29,10 +29,10 @@ static void open_input(void *context, Worker *worker, uint32_t index)
     const Batch *batch = context;
     MachoInput *input = batch->link->inputs->list.items[batch->first + index];
     const char *path = input->file.path;
-    input->error = file_open_input(worker, path, &input->file);
-    if (input->error)
+    int error = file_open_input(worker, path, &input->file);
+    if (error)
         diag_error(worker, DIAG_ORDER(batch->first + index, 0), "cannot open %s: %s", path,
-                   describe_errno(&worker->arena, input->error));
+                   describe_errno(&worker->arena, error));
 }
 
 static void adopt_target(AppleTarget *target, Bytes bytes)
@@ -75,6 +75,9 @@ static bool choose_platform(MachoLink *link)
     link->slides = !options->no_pie || !is_x86 || options->kind != DARWIN_EXECUTABLE;
     if (options->no_pie && !is_x86 && options->kind == DARWIN_EXECUTABLE)
         diag_warning(link->worker, 0, "-no_pie has no effect on %s", macho_arch_name(target->arch));
+    if (options->stack_size.value % link->page_size)
+        return diag_error(link->worker, 0, "-stack_size must be a multiple of the page size, 0x%x",
+                          (unsigned)link->page_size);
     if (options->image_base.given && !link->slides)
         return diag_error(
             link->worker, 0,

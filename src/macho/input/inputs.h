@@ -13,7 +13,6 @@ typedef enum {
 
 typedef struct {
     MappedFile file;
-    int error;      // from opening it
     uint32_t flags; // DARWIN_ bits
     uint32_t first_number;
     MachoInputKind kind;

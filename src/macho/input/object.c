@@ -183,9 +183,10 @@ static bool read_linker_option(Worker *worker, MachoFile *file, const LinkerOpti
 {
     Reader reader =
         reader_over((Bytes){(const uint8_t *)(command + 1), command->size - sizeof *command}, false);
+    TextList words = {0};
     for (uint32_t i = 0; i < command->count && !reader.overrun; i++)
-        VEC_PUSH(&worker->arena, &file->linker_options, read_text(&reader));
-    VEC_PUSH(&worker->arena, &file->linker_options, NULL);
+        VEC_PUSH(&worker->arena, &words, read_text(&reader));
+    VEC_PUSH(&worker->arena, &file->linker_options, words);
     return !reader.overrun || macho_damaged(worker, file, "a linker option is truncated");
 }
 

@@ -271,8 +271,7 @@ static void convert_initializers(Worker *worker, MachoSection *section)
     for (Atom *atom = section->atoms; atom < section->atoms + section->atom_count; atom++) {
         if (!atom->size)
             continue;
-        if (atom->reloc_count != 1 ||
-            (atom->relocs->kind != REF_POINTER && atom->relocs->kind != REF_AUTH_POINTER)) {
+        if (atom->reloc_count != 1 || !ref_is_pointer(atom->relocs->kind)) {
             macho_damaged(worker, section->file, "an initialiser is not a pointer to a function");
             return;
         }
@@ -293,7 +292,7 @@ void macho_read_relocs(const MachoLink *link, Worker *worker, MachoFile *file, S
         if (section->atom_count && section->header->reloc_count && section->role != ROLE_UNWIND)
             read_section(&decoder, worker, section, scratch);
         if ((section->flags & SECTION_TYPE) == S_MOD_INIT_FUNC_POINTERS && !decoder.problem &&
-            link->options->kind != DARWIN_OBJECT && darwin_uses_init_offsets(link->options, &link->target))
+            darwin_uses_init_offsets(link->options, &link->target))
             convert_initializers(worker, section);
     }
 }

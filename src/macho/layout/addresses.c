@@ -25,7 +25,7 @@ static MachoOutput *align_thread_template(const MachoLink *link)
     return first;
 }
 
-static void place_atoms(MachoOutput *output)
+void macho_place_atoms(MachoOutput *output)
 {
     uint64_t address = output->address;
     Atom *const *atoms = output->atoms.items;
@@ -50,8 +50,8 @@ static void place_segment(MachoLink *link, MachoSegment *segment, uint64_t used)
         output->address = align_up(segment->address + used, (uint64_t)1 << output->align_log2);
         output->file_offset = is_zeros ? 0 : segment->file_offset + (output->address - segment->address);
         if (output->measure)
-            output->measure(link, output);
-        place_atoms(output);
+            output->measure(link);
+        macho_place_atoms(output);
         used = output->address + output->size - segment->address;
         in_file = is_zeros ? in_file : used;
     }

@@ -105,8 +105,7 @@ static uint32_t output_flags(const MachoLink *link, const MachoSection *section)
     if (type == S_COALESCED || type == S_4BYTE_LITERALS || type == S_8BYTE_LITERALS ||
         type == S_16BYTE_LITERALS)
         type = S_REGULAR;
-    return type |
-           (section->flags & (S_ATTR_PURE_INSTRUCTIONS | S_ATTR_SOME_INSTRUCTIONS | S_ATTR_NO_DEAD_STRIP));
+    return type | (section->flags & (MACHO_CODE_FLAGS | S_ATTR_NO_DEAD_STRIP));
 }
 
 // Whether dyld and the tools read a section of this type as they would read any other.

@@ -43,12 +43,10 @@ static bool check_places(Worker *worker, const ChainedFixups *chains)
 {
     for (uint32_t i = 0; i < chains->table.fixup_count; i++) {
         const Fixup *fixup = &chains->table.fixups[i];
-        const char *problem =
-            fixup->address & (chains->stride - 1)                                ? "is not aligned"
-            : (fixup->address & (chains->page_size - 1)) + 8 > chains->page_size ? "crosses a page boundary"
-            : i && fixup->address - fixup[-1].address < 8                        ? "overlaps another"
-            : fixup->signing.is_signed && !chains->is_arm64e ? "is signed, but not for arm64e"
-                                                             : NULL;
+        const char *problem = (fixup->address & (chains->page_size - 1)) + 8 > chains->page_size
+                                  ? "crosses a page boundary"
+                              : i && fixup->address - fixup[-1].address < 8 ? "overlaps another"
+                                                                            : NULL;
         if (problem)
             return diag_error(worker, 0, "the pointer at 0x%llx %s, so dyld's chains cannot hold it%s",
                               (unsigned long long)fixup->address, problem,
@@ -170,7 +168,7 @@ ChainedFixups *chained_fixups_build(Worker *worker, const FixupTable *table, Byt
                               is_arm64e ? (has_offsets ? POINTERS_ARM64E_USERLAND24 : POINTERS_ARM64E)
                                         : (has_offsets ? POINTERS_64_OFFSET : POINTERS_64),
                               is_arm64e, .page_size = macho_page_size(table->target.arch),
-                              .stride = is_arm64e ? 8 : 4};
+                              .stride = chained_fixups_stride(table->target.arch)};
     add_extra_imports(arena, chains);
     uint64_t most_imports = chains->format == POINTERS_ARM64E ? BIT(16) : BIT(24);
     if ((uint64_t)table->import_count + chains->extras.count > most_imports) {

@@ -9,7 +9,6 @@ enum {
     TRIE_KIND_MASK = 0x03,
     TRIE_WEAK_DEFINITION = 0x04,
     TRIE_REEXPORT = 0x08,
-    TRIE_RESOLVER = 0x10,
 };
 
 typedef struct {

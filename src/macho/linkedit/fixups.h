@@ -45,8 +45,15 @@ typedef struct {
 
 typedef struct ChainedFixups ChainedFixups;
 
+// The unit of the distance from one pointer of a chain to the next.
+static inline uint64_t chained_fixups_stride(MachoArch arch)
+{
+    return arch == MACHO_ARM64E ? 8 : 4;
+}
+
 // Makes the contents of LC_DYLD_CHAINED_FIXUPS. Gives null, with an error, if chains cannot hold the fixups.
-// The table's arrays must outlive the result. Any thread.
+// Their addresses are multiples of chained_fixups_stride(), and the table's arrays outlive the result. Any
+// thread.
 ChainedFixups *chained_fixups_build(Worker *worker, const FixupTable *table, Bytes *contents);
 // Turns the pointers in a finished piece of the image into links of their chains. A rebase must hold its
 // target's address; what a bind holds is not read. No pointer may straddle the piece's ends. Any thread.

@@ -6,11 +6,6 @@
 
 #include "macho/link.h"
 
-static inline bool is_bitcode(Bytes bytes)
-{
-    return bytes_start_with(bytes, "BC\xc0\xde") || bytes_start_with(bytes, "\xde\xc0\x17\x0b");
-}
-
 // These two stand for macho_read_object() and macho_peek_objc(). Any worker.
 bool macho_read_bitcode(MachoLink *link, Worker *worker, MachoFile *file);
 bool macho_peek_bitcode_objc(MachoLink *link, Worker *worker, MachoFile *file);

@@ -122,15 +122,14 @@ static void read_symbols(const Reading *reading, Arena *arena)
 // They come as one line of words.
 static void read_linker_options(const Reading *reading, Arena *arena)
 {
-    TextList *words = &reading->file->linker_options;
+    MachoFile *file = reading->file;
     const char *rest = reading->library->lto_module_get_linkeropts(reading->module);
     while (rest && *(rest += strspn(rest, " "))) {
-        if (words->count && *rest == '-')
-            VEC_PUSH(arena, words, NULL);
-        VEC_PUSH(arena, words, arena_text(arena, rest, strcspn(rest, " ")));
+        if (!file->linker_options.count || *rest == '-')
+            VEC_PUSH(arena, &file->linker_options, (TextList){0});
+        VEC_PUSH(arena, VEC_LAST(&file->linker_options), arena_text(arena, rest, strcspn(rest, " ")));
         rest += strcspn(rest, " ");
     }
-    VEC_PUSH(arena, words, NULL);
 }
 
 static bool defines_class_or_category(const Reading *reading)

@@ -19,15 +19,10 @@ Atom *objc_new_atom(Objc *objc, AtomSource *source, const void *data, uint32_t s
     return atom;
 }
 
-static bool is_pointer(const MachoReloc *reloc)
-{
-    return reloc->kind == REF_POINTER || reloc->kind == REF_AUTH_POINTER;
-}
-
 MachoReloc *objc_pointer_at(const Atom *atom, uint32_t offset)
 {
     for (uint32_t i = 0; atom && i < atom->reloc_count && atom->relocs[i].offset <= offset; i++)
-        if (atom->relocs[i].offset == offset && is_pointer(&atom->relocs[i]))
+        if (atom->relocs[i].offset == offset && ref_is_pointer(atom->relocs[i].kind))
             return &atom->relocs[i];
     return NULL;
 }
@@ -59,7 +54,7 @@ Atom *objc_list_at(const Atom *record, uint32_t field, ListKind kind)
     if (!is_whole || list->reloc_count != length * kind / 8 || load_uint(list->data, 8, false) != header)
         return NULL;
     for (uint32_t i = 0; i < list->reloc_count; i++)
-        if (list->relocs[i].offset != LIST_HEADER_SIZE + 8 * i || !is_pointer(&list->relocs[i]))
+        if (list->relocs[i].offset != LIST_HEADER_SIZE + 8 * i || !ref_is_pointer(list->relocs[i].kind))
             return NULL;
     return list;
 }

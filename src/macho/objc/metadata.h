@@ -16,7 +16,6 @@ enum {
     CATEGORY_PROTOCOLS = 32,
     CATEGORY_PROPERTIES = 40,
     CATEGORY_CLASS_PROPERTIES = 48,
-    CATEGORY_SIZE = 56,
 };
 
 // Each kind of list is known by the size of its entries, which are all pointers. A list of protocols starts

@@ -32,8 +32,6 @@ static void settle_symbols(const MachoFile *file)
 
 void objc_prepare(MachoLink *link)
 {
-    if (link->options->kind == DARWIN_OBJECT)
-        return;
     Objc objc = {link, link->arena,
                  .new_references = {"__DATA", "__objc_selrefs", S_LITERAL_POINTERS | S_ATTR_NO_DEAD_STRIP, 3},
                  .new_lists = {"__DATA", "__objc_const", S_REGULAR, 3}};

@@ -51,8 +51,7 @@ void objc_add_stubs(Objc *objc)
 {
     MachoLink *link = objc->link;
     const StubForm *form = choose_form(link);
-    AtomSource stubs = {"__TEXT", "__objc_stubs", S_ATTR_PURE_INSTRUCTIONS | S_ATTR_SOME_INSTRUCTIONS,
-                        form->align_log2};
+    AtomSource stubs = {"__TEXT", "__objc_stubs", MACHO_CODE_FLAGS, form->align_log2};
     AtomSource names = {"__TEXT", "__objc_methname", S_CSTRING_LITERALS, 0, ROLE_LITERALS};
     MachoSymbol *send = macho_find_symbol(link, "_objc_msgSend");
     for (uint32_t i = 0; send && i < link->outside.count; i++) {

@@ -1,11 +1,11 @@
 // What each of ld64's options does to DarwinOptions.
 #include "base/diag.h"
+#include "macho/format.h"
 #include "macho/options/parser.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-#define LONGEST_SECTION_NAME 16
 #define LARGEST_ALIGNMENT 0x8000
 
 static bool invalid(DarwinParser *parser, const DarwinRow *row, const char *value, const char *expected)
@@ -112,7 +112,7 @@ static void check_section_names(DarwinParser *parser, const DarwinRow *row, cons
                                 uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
-        if (!names[i][0] || strlen(names[i]) > LONGEST_SECTION_NAME)
+        if (!names[i][0] || strlen(names[i]) > MACHO_NAME_SIZE)
             invalid(parser, row, names[i], "a name of 1 to 16 bytes");
 }
 
@@ -133,7 +133,8 @@ static uint32_t parse_protection(DarwinParser *parser, const DarwinRow *row, con
 {
     if (text[strspn(text, "rwx-")])
         invalid(parser, row, text, "letters from rwx, or -");
-    return (strchr(text, 'r') ? 1U : 0) | (strchr(text, 'w') ? 2U : 0) | (strchr(text, 'x') ? 4U : 0);
+    return (strchr(text, 'r') ? VM_PROT_READ : 0U) | (strchr(text, 'w') ? VM_PROT_WRITE : 0U) |
+           (strchr(text, 'x') ? VM_PROT_EXECUTE : 0U);
 }
 
 static void apply_to_sections(DarwinParser *parser, const DarwinRow *row, const char *const *values)

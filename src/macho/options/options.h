@@ -67,7 +67,7 @@ typedef struct {
 
 typedef struct {
     const char *segment;
-    uint32_t maximum, initial; // read 1, write 2, execute 4
+    uint32_t maximum, initial; // VM_PROT_ bits
 } SegmentProtection;
 
 typedef struct {

@@ -5,7 +5,6 @@
 #include "options/response.h"
 
 #define MOST_VALUES 4
-#define SMALLEST_PAGE (4 * KIB)
 
 // Takes the option at `*at` with its values, and leaves `*at` on the last of them. Gives null after an
 // error, which is reported only if there is a worker.
@@ -75,8 +74,6 @@ static void check_combinations(DarwinParser *parser)
             !options->stripped_locals.given, "cannot be used with -non_global_symbols_strip_list");
     require(parser, options->fixup_chains == CHOICE_NO, "-no_fixup_chains", !has_arm64e,
             "cannot be used with arm64e, whose signed pointers need chains");
-    require(parser, options->stack_size.value % SMALLEST_PAGE, "-stack_size", false,
-            "must be a multiple of the page size");
 }
 
 // dyld refuses an image that names a run path twice.

@@ -113,26 +113,20 @@ static void drop_commons(const MachoLink *link)
             atom_change_flags(&(*section)->atoms[i], 0, ATOM_LIVE | ATOM_ROOT);
 }
 
-static uint64_t place_section(MachoOutput *output, uint64_t address)
-{
-    output->address = address = align_up(address, (uint64_t)1 << output->align_log2);
-    VEC_EACH (place, &output->atoms) {
-        Atom *atom = *place;
-        atom->address = address + ((atom->offset - address) & (((uint64_t)1 << atom->align_log2) - 1));
-        address = atom->address + atom->size;
-    }
-    output->size = address - output->address;
-    return address;
-}
-
 // An object has one segment, so the sections of zeros have the last addresses.
 static void place_sections(const MachoLink *link)
 {
-    uint64_t address = 0;
-    for (int are_zeros = 0; are_zeros < 2; are_zeros++)
-        VEC_EACH (output, &link->outputs)
-            if (macho_is_zerofill((*output)->flags) == are_zeros)
-                address = place_section(*output, address);
+    uint64_t end = 0;
+    for (int are_zeros = 0; are_zeros < 2; are_zeros++) {
+        VEC_EACH (place, &link->outputs) {
+            MachoOutput *output = *place;
+            if (macho_is_zerofill(output->flags) != are_zeros)
+                continue;
+            output->address = align_up(end, (uint64_t)1 << output->align_log2);
+            macho_place_atoms(output);
+            end = output->address + output->size;
+        }
+    }
 }
 
 bool macho_link_relocatable(MachoLink *link)

@@ -40,8 +40,8 @@ typedef struct {
     bool is_x86;
     const MachoOutput *output;
     uint8_t *bytes;
-    RelocationList
-        relocs; // in the opposite order to the file's, where a prefix comes before what it modifies
+    // In the opposite order to the file's, where a prefix comes before what it modifies.
+    RelocationList relocs;
 } Encoder;
 
 static uint64_t target_address(const MachoReloc *reloc)
@@ -108,7 +108,7 @@ RelocationList joiner_write_section(const Joiner *joiner, const MachoOutput *out
             memcpy(bytes + start, atom->data, atom->size);
         for (const MachoReloc *reloc = atom->relocs; reloc && reloc < atom->relocs + atom->reloc_count;
              reloc++) {
-            if (reloc->kind == REF_MINUS || reloc->kind == REF_NONE)
+            if (reloc->kind == REF_MINUS)
                 continue;
             if (atom->section->role == ROLE_UNWIND && reloc->to_atom)
                 encode_address(&encoder, start + reloc->offset, reloc);

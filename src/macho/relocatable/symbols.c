@@ -28,14 +28,6 @@ static void name_as_label(const Joiner *joiner, MachoSymbol *symbol)
     symbol->name_size = (uint32_t)strlen(symbol->name);
 }
 
-static bool is_stripped(const DarwinOptions *options, const MachoSymbol *symbol)
-{
-    return options->strip_locals ||
-           symbol_set_has(&options->stripped_locals, symbol->name, symbol->name_size) ||
-           (options->kept_locals.given &&
-            !symbol_set_has(&options->kept_locals, symbol->name, symbol->name_size));
-}
-
 static void add_definition(Joiner *joiner, NameMap *starts, MachoSymbol *symbol, Nlist entry)
 {
     Arena *arena = joiner->link->arena;
@@ -45,7 +37,7 @@ static void add_definition(Joiner *joiner, NameMap *starts, MachoSymbol *symbol,
         entry.description &= (uint16_t)~(N_WEAK_DEF | N_WEAK_REF);
     }
     bool is_local = !(entry.type & N_EXT);
-    if (is_local && symbol->name[0] != 'L' && is_stripped(options, symbol))
+    if (is_local && symbol->name[0] != 'L' && !macho_shows_local(options, symbol))
         name_as_label(joiner, symbol);
     if (symbol->atom)
         symbol->atom = atom_final(symbol->atom);

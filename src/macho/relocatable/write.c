@@ -2,6 +2,7 @@
 #include "base/diag.h"
 #include "base/output_file.h"
 #include "macho/relocatable/joiner.h"
+#include "macho/write/image.h"
 
 #define COMMAND_ALIGNMENT 8
 
@@ -26,13 +27,13 @@ static void add_command(Writer *writer, const void *command, size_t size)
     writer->command_count++;
 }
 
-static void add_linker_option(Writer *writer, NameMap *seen, const char *const *words, uint32_t count)
+static void add_linker_option(Writer *writer, NameMap *seen, const TextList *words)
 {
     TextBuffer text = {0};
-    text_append(writer->arena, &text, &(LinkerOptionCommand){LC_LINKER_OPTION, 0, count},
+    text_append(writer->arena, &text, &(LinkerOptionCommand){LC_LINKER_OPTION, 0, words->count},
                 sizeof(LinkerOptionCommand));
-    for (uint32_t i = 0; i < count; i++)
-        text_append(writer->arena, &text, words[i], strlen(words[i]) + 1);
+    VEC_EACH (word, words)
+        text_append(writer->arena, &text, *word, strlen(*word) + 1);
     pad(writer->arena, &text);
     ((LinkerOptionCommand *)text.items)->size = text.count;
     void **known = name_map_at(writer->arena, seen, text.items, text.count);
@@ -44,26 +45,15 @@ static void add_linker_option(Writer *writer, NameMap *seen, const char *const *
 static void add_linker_options(Writer *writer)
 {
     NameMap seen = {0};
-    VEC_EACH (file, &writer->joiner->link->files) {
-        const TextList *words = &(*file)->linker_options;
-        for (uint32_t start = 0, end = 0; end < words->count; end++) {
-            if (!words->items[end]) {
-                add_linker_option(writer, &seen, words->items + start, end - start);
-                start = end + 1;
-            }
-        }
-    }
+    VEC_EACH (file, &writer->joiner->link->files)
+        VEC_EACH (words, &(*file)->linker_options)
+            add_linker_option(writer, &seen, words);
 }
 
 // Offsets are from the start of the contents, until the size of the commands is known.
 static void add_section(Writer *writer, const MachoOutput *output)
 {
-    MachSectionHeader header = {.address = output->address,
-                                .size = output->size,
-                                .align_log2 = output->align_log2,
-                                .flags = output->flags};
-    memcpy(header.name, output->name, strnlen(output->name, MACHO_NAME_SIZE));
-    memcpy(header.segment_name, output->segment_name, strnlen(output->segment_name, MACHO_NAME_SIZE));
+    MachSectionHeader header = macho_section_header(output);
     if (!macho_is_zerofill(output->flags)) {
         RelocationList relocs =
             joiner_write_section(writer->joiner, output, writer->contents + output->address);

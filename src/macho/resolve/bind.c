@@ -50,8 +50,7 @@ static uint32_t define(MachoFile *file, const Nlist *entry, MachoSymbol *symbol)
     symbol->kind = MACHO_DEFINED;
     symbol->atom = section_atom_at(section, entry->value - section->address);
     symbol->value -= section->address + symbol->atom->offset;
-    return ((section->flags & SECTION_TYPE) == S_THREAD_LOCAL_VARIABLES ? SYM_THREAD_LOCAL : 0) |
-           (entry->description & N_ALT_ENTRY ? SYM_ALT_ENTRY : 0);
+    return (section->flags & SECTION_TYPE) == S_THREAD_LOCAL_VARIABLES ? SYM_THREAD_LOCAL : 0;
 }
 
 // What a name says about its atom.
@@ -184,7 +183,7 @@ static void finish_file(void *context, Worker *worker, uint32_t index)
 }
 
 // The largest size and alignment count. The symbol belongs to the first file that has it.
-void macho_define_commons(MachoLink *link)
+static void define_commons(MachoLink *link)
 {
     FileSymbolList commons = macho_take_file_symbols(link, offsetof(ResolverWorker, commons));
     if (!commons.count)
@@ -244,7 +243,7 @@ bool macho_bind(MachoLink *link)
     link->resolver->duplicates = macho_take_file_symbols(link, offsetof(ResolverWorker, duplicates));
     list_requested_symbols(link, &binder.outside->symbols);
     link->outside = macho_join_by_name(worker, binder.outside);
-    macho_define_commons(link);
+    define_commons(link);
     macho_define_outside_symbols(link);
     if (worker->runtime->error_count)
         return false;

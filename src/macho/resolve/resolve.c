@@ -10,6 +10,7 @@
 #include "macho/input/object.h"
 #include "macho/lto/lto.h"
 #include "macho/resolve/resolver.h"
+#include "passes/archive_index.h"
 
 // A guess at how many bytes of an object bring one new name.
 #define BYTES_PER_NAME 1024
@@ -330,21 +331,14 @@ static DarwinInputList read_linker_options(MachoLink *link, uint32_t first, Name
     TextBuffer key = {0};
     for (uint32_t i = first; i < link->files.count; i++) {
         const MachoFile *file = link->files.items[i];
-        for (uint32_t start = 0, end = 0; end < file->linker_options.count; end++) {
-            const char *word = file->linker_options.items[end];
-            if (word) {
-                text_append(link->arena, &key, word, strlen(word) + 1);
-                continue;
-            }
-            if (key.count && !name_map_get(seen, key.items, key.count)) {
-                *name_map_at(link->arena, seen, arena_text(link->arena, key.items, key.count), key.count) =
-                    seen;
-                darwin_parse_linker_option(link->worker, file->name, DIAG_ORDER(file->number, 0),
-                                           &(TextList){file->linker_options.items + start, end - start},
-                                           &named);
-            }
+        VEC_EACH (words, &file->linker_options) {
             key.count = 0;
-            start = end + 1;
+            VEC_EACH (word, words)
+                text_append(link->arena, &key, *word, strlen(*word) + 1);
+            if (!key.count || name_map_get(seen, key.items, key.count))
+                continue;
+            *name_map_at(link->arena, seen, arena_text(link->arena, key.items, key.count), key.count) = seen;
+            darwin_parse_linker_option(link->worker, file->name, DIAG_ORDER(file->number, 0), words, &named);
         }
     }
     return named;

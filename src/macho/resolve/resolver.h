@@ -1,4 +1,4 @@
-// What the files of src/macho/resolve share.
+// The state of resolving. Outside this folder it is only read: by LTO, by -r and for messages.
 //
 // Whoever defines a name raises its symbol's claim, an atomic maximum, so claims may come in any order. From
 // the top a claim holds a strength, and then what breaks ties: for an object a rank and the complement of the
@@ -76,6 +76,9 @@ FileSymbolList macho_take_file_symbols(MachoLink *link, size_t offset);
 void macho_publish(const MachoLink *link, Worker *worker, MachoSymbol *symbol, uint32_t flags,
                    bool is_private, bool may_be_hidden);
 
-// These give the symbols that no object defines their meaning.
-void macho_define_commons(MachoLink *link);
+// Gives the symbols that no object defines their meaning, with the help of the three after it.
 void macho_define_outside_symbols(MachoLink *link);
+void macho_enlist_named_dylibs(MachoLink *link);
+// The symbol stays undefined if no dylib has it, and dyld may not search for it.
+void macho_import_symbol(MachoLink *link, MachoSymbol *symbol);
+void macho_define_aliases(MachoLink *link);

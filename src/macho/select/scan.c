@@ -40,7 +40,7 @@ static const char *problem_with(const MachoLink *link, const MachoReloc *reloc)
 {
     const MachoSymbol *symbol = reloc->symbol;
     bool is_thread_local = symbol_flags(symbol) & SYM_THREAD_LOCAL;
-    if (symbol->kind == MACHO_UNDEFINED || reloc->kind == REF_NONE || ref_is_pointer(reloc->kind))
+    if (symbol->kind == MACHO_UNDEFINED || ref_is_pointer(reloc->kind))
         return NULL;
     // Nothing is known of a symbol that dyld will search for.
     if (is_thread_local != loads_thread_local(reloc->kind) &&

@@ -132,9 +132,8 @@ static void build_table(MachoLink *link)
                                      (uint32_t)min_u64(state->personalities.count, MOST_PERSONALITIES));
 }
 
-static void measure_table(MachoLink *link, MachoOutput *output)
+static void measure_table(MachoLink *link)
 {
-    (void)output;
     UnwindState *state = link->unwind;
     list_entries(link);
     bool looks_ahead = false;

@@ -47,6 +47,20 @@ static void set_name(char *field, const char *name)
     memcpy(field, name, strnlen(name, MACHO_NAME_SIZE));
 }
 
+MachSectionHeader macho_section_header(const MachoOutput *output)
+{
+    MachSectionHeader header = {.address = output->address,
+                                output->size,
+                                (uint32_t)output->file_offset,
+                                output->align_log2,
+                                .flags = output->flags,
+                                output->first_indirect,
+                                output->stub_size};
+    set_name(header.name, output->name);
+    set_name(header.segment_name, output->segment_name);
+    return header;
+}
+
 static void add_segment(Commands *commands, const MachoSegment *segment)
 {
     const MachoLink *link = commands->link;
@@ -56,19 +70,9 @@ static void add_segment(Commands *commands, const MachoSegment *segment)
                                 segment->file_offset, segment->file_size,          segment->max_protection,
                                 segment->protection,  segment->output_count,       segment->flags};
     set_name(command->name, segment->name);
-    for (uint32_t i = 0; i < segment->output_count; i++) {
-        const MachoOutput *output = link->outputs.items[segment->first_output + i];
-        MachSectionHeader *header = (MachSectionHeader *)(command + 1) + i;
-        *header = (MachSectionHeader){.address = output->address,
-                                      output->size,
-                                      (uint32_t)output->file_offset,
-                                      output->align_log2,
-                                      .flags = output->flags,
-                                      output->first_indirect,
-                                      output->stub_size};
-        set_name(header->name, output->name);
-        set_name(header->segment_name, segment->name);
-    }
+    for (uint32_t i = 0; i < segment->output_count; i++)
+        ((MachSectionHeader *)(command + 1))[i] =
+            macho_section_header(link->outputs.items[segment->first_output + i]);
     add_command(commands, command, size, NULL);
 }
 
@@ -258,9 +262,6 @@ uint64_t macho_header_room(MachoLink *link)
     link->image = NEW(link->arena, MachoImage);
     if (options->kind == DARWIN_EXECUTABLE)
         warn_of_failure_to_start(link);
-    if (options->stack_size.value % link->page_size)
-        diag_error(link->worker, 0, "-stack_size must be a multiple of the page size, 0x%x",
-                   (unsigned)link->page_size);
     uint64_t pad = max_u64(min_u64(options->header_pad.value, UINT32_MAX), LEAST_HEADER_PAD), uuid_offset;
     uint64_t path_count = options->kind == DARWIN_DYLIB;
     VEC_EACH (dylib, &link->dylibs)

@@ -37,7 +37,7 @@ static void collect_run(void *context, Worker *worker, uint32_t index)
     const Collector *collector = context;
     const MachoLink *link = collector->link;
     Run *run = &collector->runs.items[index];
-    uint64_t alignment = !link->uses_chained_fixups ? 1 : link->target.arch == MACHO_ARM64E ? 8 : 4, most = 0;
+    uint64_t alignment = link->uses_chained_fixups ? chained_fixups_stride(link->target.arch) : 1, most = 0;
     for (uint32_t i = 0; i < run->atom_count; i++)
         most += run->atoms[i]->reloc_count;
     run->fixups = NEW_ARRAY(&worker->arena, Fixup, most);

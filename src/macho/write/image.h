@@ -42,6 +42,8 @@ uint64_t macho_header_room(MachoLink *link);
 // After layout.
 bool macho_build_linkedit(MachoLink *link);
 bool macho_write(MachoLink *link);
+// With no relocations.
+MachSectionHeader macho_section_header(const MachoOutput *output);
 
 // The rest is for this folder.
 

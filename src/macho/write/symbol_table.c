@@ -37,15 +37,6 @@ struct SymbolTable {
     uint64_t first_import_name;
 };
 
-static bool shows_local(const DarwinOptions *options, const MachoSymbol *symbol)
-{
-    if (options->kept_locals.given)
-        return symbol_set_has(&options->kept_locals, symbol->name, symbol->name_size);
-    return !options->strip_locals &&
-           !(options->stripped_locals.given &&
-             symbol_set_has(&options->stripped_locals, symbol->name, symbol->name_size));
-}
-
 static uint32_t add_name(Part *part, size_t size)
 {
     part->names_size += size + 1;
@@ -63,7 +54,7 @@ static bool list_symbol(const SymbolTable *table, Worker *worker, Part *part, Ma
         VEC_PUSH(&worker->arena, &part->inner_functions, macho_symbol_address(symbol));
     if (flags & SYM_EXPORTED)
         VEC_PUSH(&worker->arena, &table->exports[worker->index].symbols, symbol);
-    else if (shows_local(table->link->options, symbol))
+    else if (macho_shows_local(table->link->options, symbol))
         part->local_count++;
     else
         return false;

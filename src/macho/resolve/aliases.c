@@ -1,0 +1,39 @@
+// Names that stand for others: those of -alias, and an object's N_INDR symbols.
+#include "macho/resolve/resolver.h"
+
+static void define_alias(MachoLink *link, const Alias *alias, const MachoSymbol *target)
+{
+    MachoSymbol *symbol = symbol_by_number(link, alias->alias);
+    uint32_t target_flags = symbol_flags(target);
+    if (target->kind == MACHO_IMPORTED) {
+        symbol->kind = MACHO_IMPORTED;
+        symbol->file = link->internal;
+        symbol->value = target_flags & SYM_FORWARDS ? target->value : alias->target;
+        bool is_private = alias->is_private ||
+                          !symbol_behind(link, symbol_by_number(link, alias->target))->dylib ||
+                          link->options->kind != DARWIN_DYLIB;
+        macho_publish(link, link->worker, symbol, SYM_FORWARDS, is_private, false);
+        if (symbol_flags(symbol) & SYM_EXPORTED)
+            VEC_PUSH(link->arena, &link->passed_on, symbol);
+        return;
+    }
+    macho_define_symbol(link, symbol, target->atom, target->value);
+    symbol->kind = target->kind;
+    macho_publish(link, link->worker, symbol, target_flags & SYM_THREAD_LOCAL, alias->is_private, false);
+}
+
+// An alias may name another, in any order. What is left has an undefined target, which is reported later.
+void macho_define_aliases(MachoLink *link)
+{
+    for (bool progresses = true; progresses;) {
+        progresses = false;
+        VEC_EACH (alias, &link->resolver->aliases) {
+            const MachoSymbol *target = symbol_by_number(link, alias->target);
+            if (symbol_by_number(link, alias->alias)->kind == MACHO_UNDEFINED &&
+                target->kind != MACHO_UNDEFINED) {
+                define_alias(link, alias, target);
+                progresses = true;
+            }
+        }
+    }
+}
