@@ -18,20 +18,12 @@ InputPlace macho_place(Arena *arena, const Atom *atom, uint32_t offset)
     return place_in_section(arena, atom->section, (uint64_t)atom->offset + offset);
 }
 
-static InputPlace place_of_nlist(Arena *arena, const MachoFile *file, const Nlist *entry)
+InputPlace macho_place_of_nlist(Arena *arena, const MachoFile *file, const Nlist *entry)
 {
     if (!nlist_is(entry, N_SECT))
         return (InputPlace){file->name};
     const MachoSection *section = &file->sections[entry->section - 1];
     return place_in_section(arena, section, entry->value - section->address);
-}
-
-InputPlace macho_place_of_symbol(Arena *arena, const MachoFile *file, const MachoSymbol *symbol)
-{
-    for (uint32_t i = 0; file->symbols && i < file->symbol_count; i++)
-        if (file->symbols[i] == symbol)
-            return place_of_nlist(arena, file, &file->nlists[i]);
-    return (InputPlace){file->name};
 }
 
 void macho_reloc_error(const MachoLink *link, Worker *worker, const Atom *atom, const MachoReloc *reloc,
@@ -135,7 +127,7 @@ static InputPlace place_of_miss(void *context, const NearMiss *miss)
     const MachoLink *link = context;
     const MachoFile *file = file_at(link, miss->file);
     if (file)
-        return miss->index ? place_of_nlist(link->arena, file, &file->nlists[miss->index - 1])
+        return miss->index ? macho_place_of_nlist(link->arena, file, &file->nlists[miss->index - 1])
                            : (InputPlace){file->name};
     VEC_EACH (input, &link->inputs->list)
         if ((*input)->dylib && (*input)->first_number == miss->file)
@@ -147,10 +139,7 @@ static const char *scan_library(void *context, LibraryScan *scan, const char *na
 {
     MachoLink *link = context;
     MachoInput input = {0};
-    const char *dot = strrchr(name, '.');
-    if (!starts_with(name, "lib") || !dot || !link->inputs->dylib_set ||
-        (!same_text(dot, ".a") && !same_text(dot, ".dylib") && !same_text(dot, ".tbd")) ||
-        file_open(link->worker, path, &input.file) ||
+    if (file_open(link->worker, path, &input.file) ||
         !universal_select(link->worker, link->options, &input.file, link->target.arch, 0))
         return NULL;
     if (is_archive(input.file.bytes)) {
@@ -159,12 +148,11 @@ static const char *scan_library(void *context, LibraryScan *scan, const char *na
         for (Bytes symbol; macho_index_next(&cursor, &symbol);)
             note_definition(scan, (const char *)symbol.data, symbol.size, NULL);
     } else if (is_dylib_input(input.file.bytes)) {
-        const Dylib *dylib = dylibs_add(link->inputs->dylib_set, &input.file, 0);
-        dylibs_load(link->inputs->dylib_set);
-        VEC_EACH (export, &dylib->exports)
+        DylibExportList exports = dylib_peek_exports(link->worker, &link->target, &input.file);
+        VEC_EACH (export, &exports)
             note_definition(scan, export->name, export->size, NULL);
     }
-    return arena_format(link->arena, "-l%.*s", (int)(dot - name) - 3, name + 3);
+    return arena_format(link->arena, "-l%s", name);
 }
 
 void macho_explain(MachoLink *link)

@@ -11,8 +11,7 @@ static inline NameStyle macho_name_style(const MachoLink *link)
 }
 
 InputPlace macho_place(Arena *arena, const Atom *atom, uint32_t offset);
-// Where this file defines a global.
-InputPlace macho_place_of_symbol(Arena *arena, const MachoFile *file, const MachoSymbol *symbol);
+InputPlace macho_place_of_nlist(Arena *arena, const MachoFile *file, const Nlist *entry);
 
 // Reports an error about a relocation: its target's name, and then `problem`.
 void macho_reloc_error(const MachoLink *link, Worker *worker, const Atom *atom, const MachoReloc *reloc,

@@ -9,9 +9,9 @@ static const char *reason_for_member(const MachoLink *link, const MachoInput *ar
 {
     if (archive->flags & DARWIN_FORCE_LOAD)
         return "-force_load";
-    if (link->options->all_load && !(archive->flags & DARWIN_AUTOLINKED))
+    if (link->options->all_load)
         return "-all_load";
-    if (link->options->load_objc && macho_peek_objc(file->bytes))
+    if (link->options->load_objc && !(archive->flags & DARWIN_AUTOLINKED) && macho_peek_objc(file->bytes))
         return "-ObjC";
     const char *reason = "a common symbol";
     for (uint32_t i = file->symbol_count; i--;) {

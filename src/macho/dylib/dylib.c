@@ -31,6 +31,23 @@ bool is_dylib_input(Bytes bytes)
            header->file_type == MH_EXECUTE;
 }
 
+static bool read_library(Worker *worker, const AppleTarget *target, Library *library)
+{
+    return is_text_stub(library->file.bytes) ? read_text_stub(worker, target, library)
+                                             : read_binary_dylib(worker, target, library);
+}
+
+DylibExportList dylib_peek_exports(Worker *worker, const AppleTarget *target, const MappedFile *file)
+{
+    Library library = {{file->path}, *file};
+    if (!read_library(worker, target, &library))
+        return (DylibExportList){0};
+    VEC_EACH (inlined, &library.inlined)
+        VEC_EACH (symbol, &(*inlined)->own)
+            VEC_PUSH(&worker->arena, &library.own, *symbol);
+    return library.own;
+}
+
 DylibSet *dylibs_new(Worker *worker, const DarwinOptions *options, const AppleTarget *target)
 {
     DylibSet *set = NEW(&worker->arena, DylibSet);
@@ -67,9 +84,7 @@ static void read_file(void *context, Worker *worker, uint32_t index)
 {
     const DylibSet *set = context;
     Library *library = set->files.items[set->read_count + index];
-    bool is_read = is_text_stub(library->file.bytes) ? read_text_stub(worker, &set->target, library)
-                                                     : read_binary_dylib(worker, &set->target, library);
-    if (!is_read)
+    if (!read_library(worker, &set->target, library))
         return;
     if (library->dylib.is_skipped) {
         darwin_leave_out(

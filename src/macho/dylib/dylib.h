@@ -40,6 +40,9 @@ typedef struct DylibSet DylibSet;
 // Whether the bytes are a .tbd stub, or a thin Mach-O dylib or executable.
 bool is_dylib_input(Bytes bytes);
 
+// For hints: the names in a file that is not universal, and no part of the link. It opens no other file.
+DylibExportList dylib_peek_exports(Worker *worker, const AppleTarget *target, const MappedFile *file);
+
 // All of these are for worker 0.
 DylibSet *dylibs_new(Worker *worker, const DarwinOptions *options, const AppleTarget *target);
 // Only notes the file, which is not universal. The same file gives the same record.

@@ -32,6 +32,7 @@ typedef struct MachoInputs {
     VEC(MachoFile *) by_number; // null for a dylib
     NameMap by_path;            // archives and dylibs count once, however often they are named
     DylibSet *dylib_set;
+    uint32_t search_count; // rounds of searching the libraries so far
 } MachoInputs;
 
 // Opens the command line's inputs, settles the target, and starts threads if the link is large enough.

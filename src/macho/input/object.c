@@ -57,21 +57,30 @@ bool macho_peek_objc(Bytes bytes)
     return false;
 }
 
-bool macho_peek_data_definition(Bytes bytes, const char *name)
+// A name that starts within this many bytes of a string table also ends there.
+static uint32_t terminated_size(const char *strings, uint32_t size)
 {
+    while (size && strings[size - 1])
+        size--;
+    return size;
+}
+
+TextList macho_peek_data_names(Arena *arena, Bytes bytes)
+{
+    TextList names = {0};
     const SegmentCommand *segment = find_command(bytes, LC_SEGMENT_64);
     const SymtabCommand *table = find_command(bytes, LC_SYMTAB);
     if (!segment || !table || !symbol_table_fits(table, bytes))
-        return false;
-    size_t size = strlen(name) + 1;
+        return names;
+    const char *strings = (const char *)bytes.data + table->strings_offset;
+    uint32_t strings_size = terminated_size(strings, table->strings_size);
     const Nlist *entry = (const Nlist *)(bytes.data + table->symbols_offset);
     for (uint32_t i = 0; i < table->symbol_count; i++, entry++)
-        if (nlist_is_global(entry) && nlist_is(entry, N_SECT) &&
-            range_fits(entry->name, size, table->strings_size) &&
-            memcmp(bytes.data + table->strings_offset + entry->name, name, size) == 0)
-            return entry->section && entry->section <= segment->section_count &&
-                   !macho_is_code(((const MachSectionHeader *)(segment + 1))[entry->section - 1].flags);
-    return false;
+        if (nlist_is_global(entry) && nlist_is(entry, N_SECT) && entry->name < strings_size &&
+            entry->section && entry->section <= segment->section_count &&
+            !macho_is_code(((const MachSectionHeader *)(segment + 1))[entry->section - 1].flags))
+            VEC_PUSH(arena, &names, strings + entry->name);
+    return names;
 }
 
 bool macho_damaged(Worker *worker, const MachoFile *file, const char *cause)
@@ -156,9 +165,7 @@ static bool read_symbols(Worker *worker, MachoFile *file, const SymtabCommand *t
     file->nlists = (const Nlist *)(file->bytes.data + table->symbols_offset);
     file->symbol_count = table->symbol_count;
     file->strings = (const char *)file->bytes.data + table->strings_offset;
-    file->strings_size = table->strings_size;
-    while (file->strings_size && file->strings[file->strings_size - 1])
-        file->strings_size--;
+    file->strings_size = terminated_size(file->strings, table->strings_size);
     return true;
 }
 

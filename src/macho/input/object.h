@@ -13,8 +13,8 @@ typedef struct {
 bool macho_peek_target(Bytes bytes, ObjectTarget *target);
 // Whether it has Objective-C classes or categories, or Swift's metadata.
 bool macho_peek_objc(Bytes bytes);
-// Whether it defines the name as data that is not common.
-bool macho_peek_data_definition(Bytes bytes, const char *name);
+// The global names that it defines as data that is not common.
+TextList macho_peek_data_names(Arena *arena, Bytes bytes);
 
 // Reads and checks the sections and symbols. False if the file cannot join the link, which is reported.
 bool macho_read_object(const MachoLink *link, Worker *worker, MachoFile *file);

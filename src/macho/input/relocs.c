@@ -269,6 +269,8 @@ static void convert_initializers(Worker *worker, MachoSection *section)
     strncpy(section->name, "__init_offsets", sizeof section->name);
     section->flags = S_INIT_FUNC_OFFSETS;
     for (Atom *atom = section->atoms; atom < section->atoms + section->atom_count; atom++) {
+        // Even an empty one, as padding before it would read as an initialiser.
+        atom->align_log2 = 2;
         if (!atom->size)
             continue;
         if (atom->reloc_count != 1 || !ref_is_pointer(atom->relocs->kind)) {
@@ -276,7 +278,6 @@ static void convert_initializers(Worker *worker, MachoSection *section)
             return;
         }
         atom->size = 4;
-        atom->align_log2 = 2;
         atom->relocs->kind = REF_IMAGE32;
     }
 }

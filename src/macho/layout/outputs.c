@@ -5,6 +5,7 @@
 #include "macho/layout/layout.h"
 
 #define MOST_OUTPUTS 255
+#define MOST_SEGMENTS 255
 #define EXECUTABLE_BASE (4 * GIB)
 
 // Within a section, the atoms that -order_file names come first.
@@ -268,7 +269,7 @@ static void name_segment(Gatherer *gatherer, const char *name)
 
 static bool sort_outputs(Gatherer *gatherer)
 {
-    static const char *const first_segments[] = {"__TEXT", "__DATA_CONST", "__DATA"};
+    static const char *const first_segments[] = {"__TEXT", "__TEXT_EXEC", "__DATA_CONST", "__DATA"};
     MachoLink *link = gatherer->link;
     for (size_t i = 0; i < COUNT_OF(first_segments); i++)
         name_segment(gatherer, first_segments[i]);
@@ -279,8 +280,11 @@ static bool sort_outputs(Gatherer *gatherer)
                               (*output)->name);
         name_segment(gatherer, segment);
     }
-    VEC_EACH (name, &link->named_segments)
+    VEC_EACH (name, &link->named_segments) {
         name_segment(gatherer, *name);
+        if (gatherer->segment_names.count > MOST_SEGMENTS)
+            return diag_error(link->worker, 0, "too many segments (at most %d)", MOST_SEGMENTS);
+    }
     sort_stable(link->arena, (void *)link->outputs.items, link->outputs.count, sizeof(MachoOutput *),
                 compare_outputs, &gatherer->segment_names);
     for (uint32_t i = 0; i < link->outputs.count; i++)
@@ -333,8 +337,9 @@ static void make_segments(Gatherer *gatherer)
     uint32_t next = 0;
     VEC_EACH (name, &gatherer->segment_names) {
         bool is_text = name == gatherer->segment_names.items;
+        bool is_code = is_text || same_text(*name, "__TEXT_EXEC");
         MachoSegment segment = {*name,
-                                .protection = VM_PROT_READ | (is_text ? VM_PROT_EXECUTE : VM_PROT_WRITE),
+                                .protection = VM_PROT_READ | (is_code ? VM_PROT_EXECUTE : VM_PROT_WRITE),
                                 .first_output = next};
         for (; next < link->outputs.count && same_text(link->outputs.items[next]->segment_name, *name);
              next++)

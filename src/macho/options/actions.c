@@ -258,7 +258,7 @@ void darwin_apply(DarwinParser *parser, const DarwinRow *row, const char *const 
         set_source_version(parser, row, values[0]);
         break;
     case DO_SYMBOL_ALIAS:
-        VEC_PUSH(parser->arena, &options->aliases, (SymbolAlias){values[0], values[1]});
+        darwin_add_alias(parser, values[0], values[1]);
         break;
     case DO_UNDEFINED:
         options->undefined =

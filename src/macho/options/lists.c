@@ -61,6 +61,19 @@ void darwin_read_symbol_file(DarwinParser *parser, const char *option, const cha
         symbol_set_add(parser->arena, set, *line);
 }
 
+void darwin_add_alias(DarwinParser *parser, const char *target, const char *alias)
+{
+    const char **known =
+        (const char **)name_map_at(parser->arena, &parser->alias_targets, alias, strlen(alias));
+    if (!*known) {
+        *known = target;
+        VEC_PUSH(parser->arena, &parser->options->aliases, (SymbolAlias){target, alias});
+    } else if (!same_text(*known, target)) {
+        diag_error(parser->worker, parser->position, "%s cannot be an alias of both %s and %s", alias, *known,
+                   target);
+    }
+}
+
 void darwin_read_alias_file(DarwinParser *parser, const char *path)
 {
     TextList lines = read_lines(parser, "-alias_list", path, '#');
@@ -71,8 +84,7 @@ void darwin_read_alias_file(DarwinParser *parser, const char *path)
             diag_error(parser->worker, parser->position,
                        "%s: expected a symbol and its alias, but found '%s'", path, *line);
         else
-            VEC_PUSH(parser->arena, &parser->options->aliases,
-                     (SymbolAlias){arena_text(parser->arena, *line, length), alias});
+            darwin_add_alias(parser, arena_text(parser->arena, *line, length), alias);
     }
 }
 

@@ -8,16 +8,18 @@ typedef struct {
     Arena *arena;
     DarwinOptions *options;
     Options *common;
-    uint32_t position; // of the option in hand; it orders the diagnostics
-    TextList warnings; // held back until -fatal_warnings and -w are known
+    uint32_t position;     // of the option in hand; it orders the diagnostics
+    TextList warnings;     // held back until -fatal_warnings and -w are known
+    NameMap alias_targets; // by alias
     bool has_platform;
 } DarwinParser;
 
 // Errors are reported. `values` has as many as the row names.
 void darwin_apply(DarwinParser *parser, const DarwinRow *row, const char *const *values);
 
-// lists.c: the files that options name.
+// lists.c: lists of names, and the files that hold them.
 void symbol_set_add(Arena *arena, SymbolSet *set, const char *pattern);
+void darwin_add_alias(DarwinParser *parser, const char *target, const char *alias);
 void darwin_read_symbol_file(DarwinParser *parser, const char *option, const char *path, SymbolSet *set);
 void darwin_read_alias_file(DarwinParser *parser, const char *path);
 void darwin_read_order_file(DarwinParser *parser, const char *path);

@@ -69,12 +69,15 @@ static void report_duplicate(MachoLink *link, FileSymbol second)
     InputPlace first = {"the command line (-alias)"};
     if (claim_strength(symbol->claim) != STRENGTH_ALIAS) {
         const MachoFile *file = link->inputs->by_number.items[claim_index(symbol->claim)];
-        first = macho_place_of_symbol(link->arena, file, symbol);
+        first = symbol->file == file && symbol->atom && symbol->atom->section->file == file
+                    ? macho_place(link->arena, symbol->atom, (uint32_t)symbol->value)
+                    : (InputPlace){file->name};
     }
     diag_report(link->worker,
-                duplicate_symbol_error(link->arena, macho_name_style(link),
-                                       DIAG_ORDER(second.file->number, second.index), symbol->name, first,
-                                       macho_place_of_symbol(link->arena, second.file, symbol)));
+                duplicate_symbol_error(
+                    link->arena, macho_name_style(link), DIAG_ORDER(second.file->number, second.index),
+                    symbol->name, first,
+                    macho_place_of_nlist(link->arena, second.file, &second.file->nlists[second.index])));
 }
 
 bool macho_check_symbols(MachoLink *link)

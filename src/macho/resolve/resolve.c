@@ -192,7 +192,23 @@ static void offer_new_inputs(MachoLink *link)
     link->resolver->offered_inputs = count;
 }
 
-// A common symbol gives way to real data in an archive.
+// A common symbol gives way to real data in an archive. No claim changes during a search, so the first to
+// ask answers for all the common symbols that the member lists.
+static bool replaces_common(const MachoLink *link, Worker *worker, MachoFile *member)
+{
+    uint32_t search = link->inputs->search_count;
+    if (RELAXED(member->is_wanted) || atomic_exchange(&member->last_search, search) == search)
+        return false;
+    TextList names = macho_peek_data_names(&worker->arena, member->bytes);
+    VEC_EACH (name, &names) {
+        const MachoSymbol *symbol = macho_find_symbol(link, *name);
+        if (symbol && claim_strength(RELAXED(symbol->claim)) == STRENGTH_COMMON &&
+            RELAXED(symbol->provider) == ~member->number)
+            return true;
+    }
+    return false;
+}
+
 static void search_libraries(MachoLink *link, Worker *worker, const MachoSymbol *symbol)
 {
     uint64_t claim = RELAXED(symbol->claim);
@@ -202,7 +218,7 @@ static void search_libraries(MachoLink *link, Worker *worker, const MachoSymbol 
         return;
     MachoFile *member = link->inputs->by_number.items[~provider];
     if (strength == STRENGTH_COMMON
-            ? macho_peek_data_definition(member->bytes, symbol->name)
+            ? replaces_common(link, worker, member)
             : strength != STRENGTH_DYLIB || claiming_dylib(link, claim)->first_number > ~provider)
         want_file(link, worker, member);
 }
@@ -317,6 +333,7 @@ static bool load_wanted_files(MachoLink *link)
 
 static void search_from(MachoLink *link, uint32_t first_file)
 {
+    link->inputs->search_count++;
     if (first_file < link->files.count)
         parallel_for(link->worker, "search libraries", link->files.count - first_file, search_for_file,
                      &(Round){link, link->files.items + first_file});

@@ -36,6 +36,15 @@ static bool loads_thread_local(RefKind kind)
     return kind == REF_X86_TLV_LOAD || kind == REF_ARM_TLV_PAGE || kind == REF_ARM_TLV_PAGE_OFFSET;
 }
 
+// For a reference to an absolute symbol: whether the field holds its distance from something in the image.
+static bool is_distance_to_image(const MachoReloc *reloc)
+{
+    if (reloc->kind != REF_DELTA32 && reloc->kind != REF_DELTA64 && reloc->kind != REF_MINUS)
+        return reloc->kind != REF_ABSOLUTE32 && reloc->kind != REF_ARM_PAGE_OFFSET;
+    const MachoReloc *other = reloc->kind == REF_MINUS ? reloc - 1 : reloc + 1;
+    return other->to_atom || other->symbol->atom;
+}
+
 static const char *problem_with(const MachoLink *link, const MachoReloc *reloc)
 {
     const MachoSymbol *symbol = reloc->symbol;
@@ -51,10 +60,9 @@ static const char *problem_with(const MachoLink *link, const MachoReloc *reloc)
         return NULL;
     if (symbol->kind == MACHO_IMPORTED)
         return "needs its address now, but only dyld will know it\n>>> hint: reach it through the GOT";
-    bool is_relative = reloc->kind != REF_ABSOLUTE32 && reloc->kind != REF_ARM_PAGE_OFFSET &&
-                       reloc->kind != REF_DELTA32 && reloc->kind != REF_DELTA64 && reloc->kind != REF_MINUS;
-    return is_relative && link->slides ? "is relative, but the symbol is absolute and the image may move"
-                                       : NULL;
+    return link->slides && is_distance_to_image(reloc)
+               ? "is relative, but the symbol is absolute and the image may move"
+               : NULL;
 }
 
 static void scan_unusual(const Scanner *scanner, Worker *worker, const Atom *atom, const MachoReloc *reloc)

@@ -30,9 +30,9 @@ typedef struct {
     UnwindReader *unwind;
     MachoSection *section;
     Arena *arena;
-    RelocationInfo *relocs; // by rising offset
     uint32_t reloc_count;
-    VEC(Cie) cies;
+    RelocationInfo *relocs; // by rising offset
+    VEC(Cie) cies;          // likewise
     const char *problem;
 } FrameReader;
 
@@ -147,10 +147,10 @@ static bool read_cie(FrameReader *reader, Reader record, Atom *atom)
 
 static const Cie *find_cie(const FrameReader *reader, uint64_t offset)
 {
-    for (uint32_t i = reader->cies.count; i--;)
-        if (reader->cies.items[i].atom->offset == offset)
-            return &reader->cies.items[i];
-    return NULL;
+    const Cie *cie = reader->cies.items;
+    for (uint32_t count = reader->cies.count; count > 1; count -= count / 2)
+        cie += cie[count / 2].atom->offset <= offset ? count / 2 : 0;
+    return cie && cie->atom->offset == offset ? cie : NULL;
 }
 
 static Unwind *compact_record_at(const UnwindReader *reader, uint64_t address)
@@ -245,7 +245,7 @@ bool read_frames(UnwindReader *unwind, MachoSection *section)
 {
     Arena *arena = &unwind->worker->arena;
     uint32_t reloc_count = section->header->reloc_count, count = 0, offset = 0;
-    FrameReader reader = {unwind, section, arena, NEW_ARRAY(arena, RelocationInfo, reloc_count), reloc_count};
+    FrameReader reader = {unwind, section, arena, reloc_count, NEW_ARRAY(arena, RelocationInfo, reloc_count)};
     for (uint32_t i = 0; i < reloc_count; i++)
         reader.relocs[i] = raw_relocations(section)[reloc_count - 1 - i];
     sort_stable(arena, reader.relocs, reloc_count, sizeof(RelocationInfo), compare_relocs, NULL);

@@ -19,6 +19,7 @@ typedef struct {
     VEC(UnwindEntry) entries;
     Personalities personalities;
     bool looks_ahead; // it needs an address that is settled after the table's size
+    bool has_far_lsda;
 } Run;
 
 typedef struct UnwindState {
@@ -55,6 +56,8 @@ static UnwindEntry make_entry(const MachoLink *link, Run *run, const Atom *atom,
         const Atom *lsda = atom_final(unwind->lsda);
         entry.lsda = (uint32_t)(lsda->address - link->image_base) + unwind->lsda_offset;
         run->looks_ahead |= is_placed_later(link, lsda);
+        if (lsda->address - link->image_base + unwind->lsda_offset > UINT32_MAX)
+            run->has_far_lsda = true;
     }
     if (unwind->personality)
         entry.personality = personality_number(&run->personalities, unwind->personality);
@@ -177,6 +180,29 @@ void unwind_prepare_layout(MachoLink *link)
                 link->unwind->frames = (*file)->sections[i].output;
 }
 
+static bool refuse_distance(const MachoLink *link, const char *what)
+{
+    return diag_error(
+        link->worker, 0,
+        "%s is more than 4 GiB into the image, where __unwind_info cannot reach\n>>> hint: link with -no_compact_unwind",
+        what);
+}
+
+// Sections of zeros take no room in the file, and so can push a later segment that far.
+static bool check_reach(const MachoLink *link)
+{
+    VEC_EACH (run, &link->unwind->runs) {
+        const Atom *last = run->atoms[run->atom_count - 1];
+        const MachoOutput *output = last->section->output;
+        if (last->address + last->size - link->image_base > UINT32_MAX)
+            return refuse_distance(
+                link, arena_format(link->arena, "the code in %s,%s", output->segment_name, output->name));
+        if (run->has_far_lsda)
+            return refuse_distance(link, "an exception table");
+    }
+    return true;
+}
+
 bool unwind_finish(MachoLink *link)
 {
     UnwindState *state = link->unwind;
@@ -184,6 +210,8 @@ bool unwind_finish(MachoLink *link)
         return true;
     if (!state->table.bytes) {
         list_entries(link);
+        if (!check_reach(link))
+            return false;
         build_table(link);
         uint8_t *padded = arena_alloc(link->arena, state->atom->size, 4);
         memcpy(padded, state->table.bytes, state->table.size);
@@ -200,8 +228,7 @@ bool unwind_finish(MachoLink *link)
     for (size_t i = 0; i < state->personalities.count; i++) {
         uint64_t offset = personality_slot(link, symbols[i])->address - link->image_base;
         if (offset > UINT32_MAX)
-            return diag_error(link->worker, 0,
-                              "the GOT is more than 4 GiB into the image, where __unwind_info cannot reach");
+            return refuse_distance(link, "the GOT");
         store_le32(state->table.personalities + 4 * i, offset);
     }
     return true;

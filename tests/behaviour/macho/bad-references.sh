@@ -28,6 +28,8 @@ make_targets
 bad_reference 'misaligned address' 'ldr x0, [x0, _odd@PAGEOFF]'
 bad_reference 'out of range' 'adrp x0, _far@PAGE'
 bad_reference 'absolute' 'bl _absolute'
+bad_reference 'absolute' '.quad _absolute - _main'
+bad_reference 'absolute' '.quad _main - _absolute'
 bad_reference 'only dyld' 'bl _puts + 4'
 bad_reference 'ordinary symbol for a thread-local' 'adrp x0, _odd@TLVPPAGE'
 
@@ -36,3 +38,28 @@ make_targets
 bad_reference 'out of range' 'leaq _far(%rip), %rax'
 bad_reference '32-bit address' '.long _odd'
 bad_reference 'only dyld' 'leaq _optind(%rip), %rax'
+
+# __unwind_info holds 32-bit offsets from the header.
+far_function() {
+    macho_compile far.s <<END
+.zerofill __DATA,__first,_filler,0xf0000000
+.zerofill __DATA,__second,_second_filler,0xf0000000
+.section __LATE,__table
+_table: .long 0
+$1
+.globl _main
+_main: .cfi_startproc
+.cfi_personality 155, ___gxx_personality_v0
+.cfi_lsda 16, _table
+push %rbp
+.cfi_def_cfa_offset 16
+.cfi_offset %rbp, -16
+mov %rsp, %rbp
+.cfi_def_cfa_register %rbp
+.cfi_endproc
+END
+}
+far_function '.section __LATE,__code,regular,pure_instructions'
+refuses 'the code in __LATE,__code is more than 4 GiB' far.o -lc++
+far_function .text
+refuses 'an exception table is more than 4 GiB' far.o -lc++

@@ -12,10 +12,25 @@ refuses _main main.o hello.o
 says main.o hello.o
 macho_compile value.c <<<'int value(void) { return 1; }'
 refuses _main value.o
+refuses 'both _main and _value' main.o value.o -alias _main _other -alias _value _other
+refuses 'undefined symbol: _one' hello.o -alias _one _two -alias _two _one
+refuses 'page size' hello.o -stack_size 0x1000
+{ echo .data && seq -f ".quad segment\$start\$__S%g" 300; } | macho_compile segments.s
+refuses 'too many segments' hello.o segments.o
 refuses absent.o absent.o
 refuses -no_such_option hello.o -no_such_option
 refuses -static hello.o -static
 refuses riscv hello.o -arch riscv
+
+# The libraries on the search path that have the symbol are named, and a damaged one is passed over.
+mkdir lib
+macho_archive lib/libarchived.a value.o
+ld64 -dylib value.o -o lib/libshared.dylib
+echo '--- [' >lib/libdamaged.tbd
+refuses -larchived main.o -Llib
+says -lshared
+fails bare_ld64 -syslibroot "$SDK" hello.o
+says 'add -lSystem, which defines it'
 
 ARCH=x86_64 macho_recompile value.c intel.o
 refuses intel.o main.o intel.o

@@ -38,3 +38,9 @@ END
     has '__AGAIN protection 1/1' macho_show exe sections
 }
 on_each_cpu check
+
+# One segment other than __TEXT is executable by its name.
+macho_value_printer
+macho_compile value.c <<<'__attribute__((section("__TEXT_EXEC,__text"))) int value(void) { return 3; }'
+# ld64 leaves its functions out of __unwind_info.
+REFERENCES=ld64 MACHO_IGNORE=unwind links_and_prints 3 main.o value.o

@@ -25,6 +25,15 @@ macho_compile real.c <<<'int real(void) { return 7; }'
 macho_archive libreal.a real.o
 REFERENCES=ld64 links_and_prints 7 main.o indirect.o libreal.a
 
+# Aliases may name each other in any order, and may be repeated.
+if linker_is veld; then
+    seq 20000 | awk '{ print "_step" $1, "_step" $1 - 1 } END { print "_real _step" NR }' >chain
+    ld64 -o exe main.o real.o -alias _step0 _value -alias_list chain
+    macho_prints 7 exe
+    ld64 -r -o twice.o real.o -alias _real _value -alias _real _value
+    links_and_prints 7 main.o twice.o
+fi
+
 # A dylib passes on an import, under its own name or another.
 macho_link libreal.dylib -dylib real.o
 macho_compile empty.c <<<'int unrelated;'

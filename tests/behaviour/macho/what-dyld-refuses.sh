@@ -47,6 +47,8 @@ END
 links_and_prints 122hello one.o two.o hello.o
 ld64 -r -o joined.o one.o two.o
 links_and_prints 122hello joined.o hello.o
+macho_compile empty.s <<<$'.mod_init_func\n.globl _no_more\n_no_more:'
+MACOS=13.0 links_and_prints 122hello one.o empty.o two.o hello.o
 macho_compile walker.s <<'END'
 .data
 .p2align 3
