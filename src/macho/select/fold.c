@@ -18,12 +18,21 @@ static void keep_address(const MachoSymbol *symbol)
                                  memory_order_relaxed);
 }
 
+// Even a program gives dylibs its weak definitions, and those that replace theirs.
+static bool is_seen_outside(const MachoLink *link, const MachoSymbol *symbol)
+{
+    uint32_t flags = symbol_flags(symbol);
+    return (flags & SYM_EXPORTED) &&
+           (macho_exports_are_roots(link->options) || (flags & (SYM_WEAK | SYM_OVERRIDES_WEAK)));
+}
+
 // The relocations of __llvm_addrsig name the symbols whose addresses are compared. Without that section, any
 // may be.
 static void note_significant_addresses(void *context, Worker *worker, uint32_t index)
 {
     (void)worker;
-    const MachoFile *file = ((const Folder *)context)->link->files.items[index];
+    const MachoLink *link = ((const Folder *)context)->link;
+    const MachoFile *file = link->files.items[index];
     const MachSectionHeader *table = NULL;
     for (uint32_t i = 0; i < file->section_count; i++)
         if (same_text(file->sections[i].name, "__llvm_addrsig"))
@@ -36,9 +45,8 @@ static void note_significant_addresses(void *context, Worker *worker, uint32_t i
             table = NULL;
     }
     for (uint32_t i = 0; i < file->symbol_count; i++)
-        if (!table || (file->symbols[i] && (symbol_flags(file->symbols[i]) & SYM_EXPORTED) &&
-                       file->symbols[i]->file == file &&
-                       macho_exports_are_roots(((const Folder *)context)->link->options)))
+        if (!table ||
+            (file->symbols[i] && file->symbols[i]->file == file && is_seen_outside(link, file->symbols[i])))
             keep_address(file->symbols[i]);
 }
 

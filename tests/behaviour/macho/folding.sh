@@ -32,3 +32,14 @@ END
     holds "$(macho_address exe _ping) != $(macho_address exe _pong)"
 }
 on_each_cpu check
+
+# A dylib may compare the addresses of functions that the program replaces.
+macho_dylib libhooks.dylib <<'END'
+__attribute__((weak)) int one(void) { return 1; }
+__attribute__((weak)) int two(void) { return 2; }
+int (*volatile hooks[])(void) = {one, two};
+int value(void) { return 10 * hooks[0]() + (hooks[0] == hooks[1]); }
+END
+macho_value_printer
+macho_compile hooks.c -faddrsig <<<'int one(void) { return 3; } int two(void) { return 3; }'
+links_and_prints 30 main.o hooks.o libhooks.dylib --icf=safe
