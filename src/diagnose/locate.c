@@ -1,5 +1,6 @@
 #include "diagnose/locate.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "dwarf/variables.h"
 
@@ -47,15 +48,9 @@ static const SymbolExtent *find_extent(Locator *locator, const Spot *spot)
                     NULL);
     }
     tables->has_symbols = true;
-    uint32_t low = 0;
-    for (uint32_t high = symbols->count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (symbols->items[middle].address <= spot->address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const SymbolExtent *extent = low ? &symbols->items[low - 1] : NULL;
+    uint32_t index = 0;
+    BISECT(index, symbols->count, symbols->items[index].address <= spot->address);
+    const SymbolExtent *extent = index ? &symbols->items[index - 1] : NULL;
     return extent && spot->address - extent->address < extent->size ? extent : NULL;
 }
 

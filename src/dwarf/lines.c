@@ -1,5 +1,6 @@
 #include "dwarf/lines.h"
 
+#include "base/bisect.h"
 #include "base/file.h"
 #include "base/sort.h"
 
@@ -238,17 +239,11 @@ void dwarf_sort_lines(Arena *arena, DwarfLineList *lines)
 
 SourcePosition dwarf_find_line(const DwarfLineList *sorted, uint64_t address, bool wants_first_row)
 {
-    uint32_t low = 0;
-    for (uint32_t high = sorted->count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (sorted->items[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (!low || address >= sorted->items[low - 1].end)
+    uint32_t index = 0;
+    BISECT(index, sorted->count, sorted->items[index].start <= address);
+    if (!index || address >= sorted->items[index - 1].end)
         return (SourcePosition){0};
-    while (wants_first_row && low > 1 && sorted->items[low - 2].start == address)
-        low--;
-    return sorted->items[low - 1].source;
+    while (wants_first_row && index > 1 && sorted->items[index - 2].start == address)
+        index--;
+    return sorted->items[index - 1].source;
 }

@@ -2,6 +2,8 @@
 // that pass over whole runs of attributes, and the insides of functions are skipped.
 #include "dwarf/public_names.h"
 
+#include "base/bisect.h"
+
 #define NO_SCOPE UINT32_MAX
 // A concrete function names an abstract one, which names a declaration.
 #define LONGEST_CHAIN_OF_ORIGINS 8
@@ -419,15 +421,9 @@ static const Unit *unit_holding(const NameScanner *scanner, uint64_t offset)
 static uint32_t scope_holding(const NameScanner *scanner, uint64_t offset)
 {
     const Scope *scopes = scanner->scopes.items;
-    uint32_t low = 0;
-    for (uint32_t high = scanner->scopes.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (scopes[middle].start < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    uint32_t scope = low - 1;
+    uint32_t index = 0;
+    BISECT(index, scanner->scopes.count, scopes[index].start < offset);
+    uint32_t scope = index - 1;
     while (scope != NO_SCOPE && scopes[scope].end <= offset)
         scope = scopes[scope].parent;
     return scope;

@@ -1,5 +1,6 @@
 #include "elf/arch/shrink.h"
 
+#include "base/bisect.h"
 #include "base/pool.h"
 #include "base/sort.h"
 #include "elf/input/contents.h"
@@ -45,17 +46,11 @@ struct Shrinker {
 // Where an original offset is now. One within removed bytes goes to where they were.
 static uint64_t shrunk_offset(const ShrunkSection *shrunk, uint64_t offset)
 {
-    uint32_t low = 0;
-    for (uint32_t high = shrunk->edits.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (shrunk->edits.items[middle].gap < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (!low || (int64_t)offset < 0)
+    uint32_t index = 0;
+    BISECT(index, shrunk->edits.count, shrunk->edits.items[index].gap < offset);
+    if (!index || (int64_t)offset < 0)
         return offset;
-    const PlacedEdit *last = &shrunk->edits.items[low - 1];
+    const PlacedEdit *last = &shrunk->edits.items[index - 1];
     return offset - last->removed_before - min_u64(last->edit.removed, offset - last->gap);
 }
 

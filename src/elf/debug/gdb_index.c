@@ -2,6 +2,7 @@
 // relocated one by one.
 #include "elf/debug/inputs.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "dwarf/public_names.h"
 #include "dwarf/ranges.h"
@@ -218,17 +219,11 @@ static bool claim_lists(const ObjectReader *reader, const InputSection *section,
                         uint32_t unit)
 {
     const NameList wanted = {section, offset}, *lists = reader->lists.items;
-    uint32_t low = 0, found = 0;
-    for (uint32_t high = reader->lists.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (compare_lists(&lists[middle], &wanted, NULL) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < reader->lists.count && !compare_lists(&lists[low], &wanted, NULL); low++, found++)
-        for (uint32_t i = 0; i < lists[low].symbol_count; i++)
-            reader->source->symbols.items[lists[low].first_symbol + i].value &= ~UNCLAIMED | unit;
+    uint32_t index = 0, found = 0;
+    BISECT(index, reader->lists.count, compare_lists(&lists[index], &wanted, NULL) < 0);
+    for (; index < reader->lists.count && !compare_lists(&lists[index], &wanted, NULL); index++, found++)
+        for (uint32_t i = 0; i < lists[index].symbol_count; i++)
+            reader->source->symbols.items[lists[index].first_symbol + i].value &= ~UNCLAIMED | unit;
     return found;
 }
 

@@ -1,5 +1,6 @@
 #include "elf/diagnose/object_dwarf.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "elf/input/contents.h"
 #include "elf/input/object.h"
@@ -35,20 +36,15 @@ static uint64_t relocate(void *context, DwarfSectionId section, uint64_t offset,
 {
     const ObjectDwarf *object = context;
     const ElfReloc *relocs = object->relocs[section].items;
-    uint32_t count = object->relocs[section].count, low = 0;
-    for (uint32_t high = count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (relocs[middle].offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == count || relocs[low].offset != offset || relocs[low].symbol >= object->file->symbol_count)
+    uint32_t count = object->relocs[section].count, index = 0;
+    BISECT(index, count, relocs[index].offset < offset);
+    if (index == count || relocs[index].offset != offset ||
+        relocs[index].symbol >= object->file->symbol_count)
         return stored;
-    const ElfReloc *reloc = &relocs[low];
+    const ElfReloc *reloc = &relocs[index];
     const RelocSpec *spec = reloc_spec(object->link->target->relocs, reloc->type);
     // Where code can shrink, the distance between two labels is a pair of relocations at one place.
-    if (spec->base == BASE_LABEL && low + 1 < count && reloc[1].offset == offset)
+    if (spec->base == BASE_LABEL && index + 1 < count && reloc[1].offset == offset)
         return stored + target_of(object, reloc) - target_of(object, reloc + 1);
     // Some ABIs bias offsets in thread-local storage, and the addend only undoes that.
     if (spec->term == TERM_MODULE_OFFSET && elf_symbol_type(&object->file->symbols[reloc->symbol]) == STT_TLS)

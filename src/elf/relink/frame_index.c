@@ -3,6 +3,7 @@
 // the table between them moves.
 #include "elf/relink/relink.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "elf/synthetic/frame_index.h"
 #include "elf/synthetic/internal.h"
@@ -29,15 +30,9 @@ static void put_key(const Table *table, uint64_t index, uint64_t key)
 
 static uint64_t first_from(const Table *table, uint64_t key)
 {
-    uint64_t low = 0;
-    for (uint64_t high = table->count; low < high;) {
-        uint64_t middle = low + (high - low) / 2;
-        if (key_at(table, middle) < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint64_t index = 0;
+    BISECT(index, table->count, key_at(table, index) < key);
+    return index;
 }
 
 static uint64_t key_of_address(const Table *table, uint64_t address)

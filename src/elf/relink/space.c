@@ -1,6 +1,7 @@
 // The free space of an output section: a sorted list of holes.
 #include "elf/relink/relink.h"
 
+#include "base/bisect.h"
 #include "elf/relink/fillers.h"
 #include "elf/relink/room.h"
 #include "elf/synthetic/internal.h"
@@ -53,15 +54,9 @@ uint64_t space_end(const Space *space)
 // The first hole that ends at or after the offset. The reserve is the last resort.
 static uint32_t hole_from(const Space *space, uint64_t offset)
 {
-    uint32_t low = 0;
-    for (uint32_t high = space->holes.count - 1; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (space->holes.items[middle].end < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t index = 0;
+    BISECT(index, space->holes.count - 1, space->holes.items[index].end < offset);
+    return index;
 }
 
 static void insert_hole(Relink *relink, Space *space, uint32_t index, OpenHole hole)

@@ -1,5 +1,6 @@
 #include "elf/select/scan.h"
 
+#include "base/bisect.h"
 #include "elf/input/contents.h"
 #include "elf/report/questions.h"
 #include "elf/resolve/resolve.h"
@@ -131,15 +132,9 @@ static void scan_frames(const Link *link, Worker *worker, const InputFile *file,
 
 uint32_t first_dependent(const InputFile *file, const InputSection *section)
 {
-    uint32_t owner = (uint32_t)(section - file->sections), low = 0;
-    for (uint32_t high = file->dependents.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (file->dependents.items[middle].owner < owner)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t owner = (uint32_t)(section - file->sections), index = 0;
+    BISECT(index, file->dependents.count, file->dependents.items[index].owner < owner);
+    return index;
 }
 
 static void mark_dependents(const Link *link, Worker *worker, const InputFile *file,

@@ -1,5 +1,6 @@
 #include "elf/write/parts.h"
 
+#include "base/bisect.h"
 #include "elf/synthetic/dynamic_relocs.h"
 #include "elf/synthetic/dynamic_symbols.h"
 #include "elf/synthetic/frame_index.h"
@@ -217,17 +218,11 @@ static void write_members(const Link *link, Worker *worker, const Part *part, ui
     fill_gaps(link, output, cursor, start + part->size, to + (cursor - start));
 }
 
-// The first member from `low` on that starts at or after the offset.
-static uint32_t first_member_from(const OutputSection *output, uint32_t low, uint64_t offset)
+// The first member from `index` on that starts at or after the offset.
+static uint32_t first_member_from(const OutputSection *output, uint32_t index, uint64_t offset)
 {
-    for (uint32_t high = output->members.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (output->members.items[middle]->offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    BISECT(index, output->members.count, output->members.items[index]->offset < offset);
+    return index;
 }
 
 // Parts for the bytes from `start` to `end` of an output section. No member straddles either.

@@ -1,5 +1,6 @@
 // Chained fixups. Each pointer holds its target and the distance to the next in its page, and __LINKEDIT
 // holds only where each page's chain starts, and the imports.
+#include "base/bisect.h"
 #include "base/diag.h"
 #include "macho/format.h"
 #include "macho/linkedit/fixups.h"
@@ -225,13 +226,7 @@ void chained_fixups_apply(Worker *worker, const ChainedFixups *chains, uint64_t 
 {
     const Fixup *fixups = chains->table.fixups;
     uint32_t count = chains->table.fixup_count, first = 0;
-    for (uint32_t end = count; first < end;) {
-        uint32_t middle = first + (end - first) / 2;
-        if (fixups[middle].address < address)
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    BISECT(first, count, fixups[first].address < address);
     unsigned stride_log2 = (unsigned)__builtin_ctzll(chains->stride);
     for (uint32_t i = first; i < count && fixups[i].address - address < size; i++) {
         const Fixup *fixup = &fixups[i];

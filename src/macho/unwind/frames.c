@@ -1,4 +1,5 @@
 // Reading __TEXT,__eh_frame. An FDE is kept only for a function that has no compact form.
+#include "base/bisect.h"
 #include "base/diag.h"
 #include "base/reader.h"
 #include "base/sort.h"
@@ -52,15 +53,9 @@ static int compare_relocs(const void *a, const void *b, const void *context)
 // The first at that offset or past it.
 static uint32_t first_reloc_at(const FrameReader *reader, uint64_t offset)
 {
-    uint32_t low = 0;
-    for (uint32_t high = reader->reloc_count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (reader->relocs[middle].offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t index = 0;
+    BISECT(index, reader->reloc_count, reader->relocs[index].offset < offset);
+    return index;
 }
 
 static uint64_t offset_of(const FrameReader *reader, const Reader *record)

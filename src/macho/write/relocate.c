@@ -1,4 +1,5 @@
 // Copying atoms and applying their relocations.
+#include "base/bisect.h"
 #include "macho/diagnose/explain.h"
 #include "macho/layout/layout.h"
 #include "macho/write/image.h"
@@ -155,15 +156,9 @@ ALWAYS_INLINE const char *apply(const MachoLink *link, const Atom *atom, const M
 
 static const MachoReloc *first_reloc_from(const Atom *atom, uint64_t offset)
 {
-    uint32_t low = 0;
-    for (uint32_t high = offset ? atom->reloc_count : 0; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (atom->relocs[middle].offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return atom->relocs + low;
+    uint32_t index = 0;
+    BISECT(index, offset ? atom->reloc_count : 0, atom->relocs[index].offset < offset);
+    return atom->relocs + index;
 }
 
 // The offset in the atom of an address, or of its nearer end.
@@ -195,15 +190,9 @@ static void write_atom(const MachoLink *link, Worker *worker, const Atom *atom, 
 
 static uint32_t first_atom_past(const AtomList *atoms, uint64_t address)
 {
-    uint32_t low = 0;
-    for (uint32_t high = atoms->count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (atoms->items[middle]->address + atoms->items[middle]->size <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t index = 0;
+    BISECT(index, atoms->count, atoms->items[index]->address + atoms->items[index]->size <= address);
+    return index;
 }
 
 void macho_write_atoms(const MachoLink *link, Worker *worker, const MachoOutput *output, Block block)

@@ -1,5 +1,6 @@
 #include "pe/diagnose/object_dwarf.h"
 
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "diagnose/explain.h"
 #include "pe/arch/target.h"
@@ -17,21 +18,15 @@ static uint64_t relocate(void *context, DwarfSectionId section, uint64_t offset,
 {
     const ObjectDwarf *object = context;
     const CoffReloc *relocs = object->relocs[section].items;
-    uint32_t count = object->relocs[section].count, low = 0;
-    for (uint32_t high = count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (relocs[middle].offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    uint32_t number = low < count && relocs[low].offset == offset
-                          ? pe_section_of_record(object->file, relocs[low].symbol)
+    uint32_t count = object->relocs[section].count, index = 0;
+    BISECT(index, count, relocs[index].offset < offset);
+    uint32_t number = index < count && relocs[index].offset == offset
+                          ? pe_section_of_record(object->file, relocs[index].symbol)
                           : 0;
     if (!number)
         return stored;
-    stored += pe_record(object->file, relocs[low].symbol).value;
-    return pe_is_address(pe_reloc_spec(object->link->target, relocs[low].type))
+    stored += pe_record(object->file, relocs[index].symbol).value;
+    return pe_is_address(pe_reloc_spec(object->link->target, relocs[index].type))
                ? object_address(number, stored)
                : stored;
 }

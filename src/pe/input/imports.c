@@ -1,5 +1,6 @@
 #include "pe/input/imports.h"
 
+#include "base/bisect.h"
 #include "base/reader.h"
 #include "pe/arch/target.h"
 #include "pe/input/inputs.h"
@@ -35,13 +36,14 @@ bool pe_read_short_import(const PeLink *link, Worker *worker, PeFile *file)
     return true;
 }
 
-// The section of an image that holds an address, or null.
+// The section of an image that holds an address, or null. The format has them in the order of their
+// addresses.
 static const CoffSection *section_at(const PeFile *file, uint32_t rva)
 {
-    for (const CoffSection *section = file->headers; section < file->headers + file->section_count; section++)
-        if (rva - section->rva < max_u64(section->virtual_size, section->size))
-            return section;
-    return NULL;
+    uint32_t index = 0;
+    BISECT(index, file->section_count, file->headers[index].rva <= rva);
+    const CoffSection *section = index ? &file->headers[index - 1] : NULL;
+    return section && rva - section->rva < max_u64(section->virtual_size, section->size) ? section : NULL;
 }
 
 // From an address to the end of its section's bytes.

@@ -1,5 +1,6 @@
 // The loader's tables. Exports and imports become dynamic symbols: one without a name is called #ORDINAL, an
 // import's version is its DLL, and a forwarder's is where it leads.
+#include "base/bisect.h"
 #include "base/reader.h"
 #include "pe/read/reader.h"
 
@@ -12,15 +13,9 @@ enum {
 // The format has sections in the order of their addresses.
 static const veld_section *section_at(const PeReader *reader, uint64_t rva)
 {
-    uint32_t low = 0, high = reader->section_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (reader->headers[middle].rva <= rva)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? &reader->sections[low - 1] : NULL;
+    uint32_t index = 0;
+    BISECT(index, reader->section_count, reader->headers[index].rva <= rva);
+    return index ? &reader->sections[index - 1] : NULL;
 }
 
 // From the address to the end of its section's bytes. Empty if it has none.

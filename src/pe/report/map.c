@@ -1,4 +1,5 @@
 // The link map, in GNU ld's form.
+#include "base/bisect.h"
 #include "base/sort.h"
 #include "pe/arch/target.h"
 #include "pe/input/inputs.h"
@@ -56,15 +57,9 @@ static void find_labels(Map *map)
 
 static uint32_t first_label_from(const Map *map, uint64_t address)
 {
-    uint32_t low = 0, high = map->labels.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (map->labels.items[middle].address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t index = 0;
+    BISECT(index, map->labels.count, map->labels.items[index].address < address);
+    return index;
 }
 
 static void print_members(Printer *out, const MapPiece *piece)

@@ -1,6 +1,7 @@
 // From a .rsrc section or a .res file to leaves.
 #include "pe/resources/tree.h"
 
+#include "base/bisect.h"
 #include "base/diag.h"
 #include "base/reader.h"
 #include "base/sort.h"
@@ -21,17 +22,9 @@ static bool is_damaged(const Source *source, const char *cause)
 
 static const ResourceLink *find_link(const Source *source, uint32_t offset)
 {
-    uint32_t low = 0, high = source->input->link_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (source->links[middle].offset == offset)
-            return &source->links[middle];
-        if (source->links[middle].offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
+    uint32_t count = source->input->link_count, at = 0;
+    BISECT(at, count, source->links[at].offset < offset);
+    return at < count && source->links[at].offset == offset ? &source->links[at] : NULL;
 }
 
 static bool read_leaf(Source *source, uint32_t offset, Leaf leaf)

@@ -2,6 +2,7 @@
 // checksum and hashed for the build ID before it leaves.
 #include "pe/write/write.h"
 
+#include "base/bisect.h"
 #include "base/output_file.h"
 #include "base/pool.h"
 #include "base/sort.h"
@@ -76,13 +77,7 @@ static void plan_blocks(Arena *arena, const PeOutput *output, uint32_t size, Blo
     const PeSectionList *members = &output->members;
     for (uint32_t first = 0, start = 0; first < members->count;) {
         uint32_t end = first + 1;
-        for (uint32_t high = members->count; end < high;) {
-            uint32_t middle = end + (high - end) / 2;
-            if (members->items[middle]->rva - output->rva - start < BLOCK_SIZE)
-                end = middle + 1;
-            else
-                high = middle;
-        }
+        BISECT(end, members->count, members->items[end]->rva - output->rva - start < BLOCK_SIZE);
         uint32_t next = end < members->count ? members->items[end]->rva - output->rva : size;
         VEC_PUSH(arena, blocks, (Block){output, first, end, start, next - start});
         first = end;
