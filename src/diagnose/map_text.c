@@ -4,8 +4,6 @@
 #include "base/pool.h"
 #include "diagnose/answers.h"
 
-#include <sys/stat.h>
-
 #define SIZE_COLUMN 11
 #define MEMBER_COLUMN 30
 
@@ -114,8 +112,7 @@ static const char *map_path(Arena *arena, const char *pattern, const char *outpu
     if (percent)
         return arena_format(arena, "%.*s%s%s", (int)(percent - pattern), pattern, output,
                             percent[1] ? percent + 1 : ".map");
-    struct stat status;
-    if (!same_text(pattern, "-") && stat(pattern, &status) == 0 && S_ISDIR(status.st_mode))
+    if (!same_text(pattern, "-") && is_directory(pattern))
         return arena_format(arena, "%s/%s.map", pattern, path_base_name(output));
     return pattern;
 }

@@ -16,9 +16,9 @@ ArchiveMembers archive_list_members(Worker *worker, const Archive *archive, bool
                                     uint64_t order);
 
 typedef struct {
-    size_t
-        provider_offset; // in a name's record, of an atomic 32-bit ~number of the first member to define it
-    bool has_versions;   // NAME@@VERSION answers to NAME
+    // In a name's record, of an atomic 32-bit ~number of the first member to define it.
+    size_t provider_offset;
+    bool has_versions; // NAME@@VERSION answers to NAME
 } IndexOffer;
 
 // Interns the index's names, and raises each one's provider. A task for interner_run().

@@ -89,6 +89,9 @@ typedef COFF_RECORD
 }
 CoffSection;
 
+// For a name that starts with "/". UINT64_MAX if it is not valid.
+uint64_t coff_long_name_offset(const char *field);
+
 typedef COFF_RECORD
 {
     uint32_t offset, symbol;
@@ -128,6 +131,26 @@ typedef COFF_RECORD
     uint8_t storage_class, aux_count;
 }
 CoffBigSymbol;
+
+// A symbol record of either size.
+typedef struct {
+    uint32_t value;
+    int32_t section;
+    uint16_t type;
+    uint8_t storage_class, aux_count;
+} PeRecord;
+
+ALWAYS_INLINE PeRecord coff_record(const void *raw, unsigned size)
+{
+    if (UNLIKELY(size == sizeof(CoffBigSymbol))) {
+        const CoffBigSymbol *big = raw;
+        return (PeRecord){big->value, big->section, big->type, big->storage_class, big->aux_count};
+    }
+    const CoffSymbol *small = raw;
+    return (PeRecord){small->value,
+                      small->section > COFF_LAST_SECTION ? (int16_t)small->section : small->section,
+                      small->type, small->storage_class, small->aux_count};
+}
 
 enum {
     COFF_SELECT_UNIQUE = 1,

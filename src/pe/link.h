@@ -225,14 +225,6 @@ static inline bool pe_is_live(const PeSection *section)
     return RELAXED(section->state) & PE_SECTION_LIVE;
 }
 
-// A symbol record of either size.
-typedef struct {
-    uint32_t value;
-    int32_t section;
-    uint16_t type;
-    uint8_t storage_class, aux_count;
-} PeRecord;
-
 static inline const void *pe_raw_record(const PeFile *file, uint32_t index)
 {
     return file->symbols + (size_t)index * file->symbol_size;
@@ -240,14 +232,7 @@ static inline const void *pe_raw_record(const PeFile *file, uint32_t index)
 
 ALWAYS_INLINE PeRecord pe_record(const PeFile *file, uint32_t index)
 {
-    if (UNLIKELY(file->symbol_size == sizeof(CoffBigSymbol))) {
-        const CoffBigSymbol *big = pe_raw_record(file, index);
-        return (PeRecord){big->value, big->section, big->type, big->storage_class, big->aux_count};
-    }
-    const CoffSymbol *small = pe_raw_record(file, index);
-    return (PeRecord){small->value,
-                      small->section > COFF_LAST_SECTION ? (int16_t)small->section : small->section,
-                      small->type, small->storage_class, small->aux_count};
+    return coff_record(pe_raw_record(file, index), file->symbol_size);
 }
 
 // "main.o" or "libc.a(puts.o)".

@@ -2,7 +2,7 @@
 
 #include "base/pool.h"
 #include "pe/arch/arm64.h"
-#include "pe/write/referent.h"
+#include "pe/resolve/referent.h"
 
 #define REACH_OF_CALL (128 * MIB)
 

@@ -100,6 +100,8 @@ void pe_check_long_imports(const PeLink *link, PeSection *const *slots, uint32_t
     const PeFile *open_table = NULL;
     for (uint32_t i = 0; i < count; i++) {
         PeFile *file = slots[i]->file;
+        if (i && file == slots[i - 1]->file)
+            continue;
         const PeFile *head = file->is_import_stub ? follow(link, file, ".idata$7", 0).file : NULL;
         if (!head)
             open_table = file->has_import_descriptor ? file : NULL;

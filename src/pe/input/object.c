@@ -136,30 +136,12 @@ bool pe_open_object(const PeLink *link, Worker *worker, PeFile *file)
     return !symbols || find_strings(worker, file, symbols + symbols_size);
 }
 
-static uint64_t long_name_offset(const char *field)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uint64_t offset = 0;
-    if (field[1] != '/') {
-        for (unsigned i = 1; i < COFF_NAME_SIZE && field[i] >= '0' && field[i] <= '9'; i++)
-            offset = offset * 10 + (uint64_t)(field[i] - '0');
-        return offset;
-    }
-    for (unsigned i = 2; i < COFF_NAME_SIZE; i++) {
-        const char *digit = memchr(digits, field[i], sizeof digits - 1);
-        if (!digit)
-            return UINT64_MAX;
-        offset = offset * 64 + (uint64_t)(digit - digits);
-    }
-    return offset;
-}
-
 const char *pe_section_name(Arena *arena, const PeFile *file, uint32_t number)
 {
     const char *field = pe_section_header(file, number)->name;
     if (field[0] != '/')
         return field[COFF_NAME_SIZE - 1] ? arena_text(arena, field, COFF_NAME_SIZE) : field;
-    uint64_t offset = long_name_offset(field);
+    uint64_t offset = coff_long_name_offset(field);
     return offset < file->strings.size ? (const char *)file->strings.data + offset : "";
 }
 

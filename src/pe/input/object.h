@@ -62,3 +62,15 @@ static inline uint32_t pe_section_of_record(const PeFile *file, uint32_t index)
     uint32_t number = index < file->symbol_count ? (uint32_t)pe_record(file, index).section : 0;
     return number <= file->section_count ? number : 0;
 }
+
+static inline const CoffWeakAux *pe_weak_aux(const PeFile *file, uint32_t index)
+{
+    return pe_raw_record(file, index + 1);
+}
+
+// That makes it a weak reference, and not a weak definition.
+static inline bool pe_falls_back_to_null(const PeFile *file, uint32_t index)
+{
+    PeRecord fallback = pe_record(file, pe_weak_aux(file, index)->fallback);
+    return fallback.section == COFF_ABSOLUTE && !fallback.value;
+}

@@ -2,9 +2,9 @@
 
 #include "base/pool.h"
 #include "pe/arch/thunks.h"
+#include "pe/resolve/referent.h"
 #include "pe/synthetic/internal.h"
 #include "pe/synthetic/tables.h"
-#include "pe/write/referent.h"
 #include "pe/write/write.h"
 
 #define SYMBOLS_PER_TASK 16384

@@ -4,8 +4,6 @@
 #include "base/sort.h"
 #include "pe/read/reader.h"
 
-#include <stdlib.h>
-
 bool pe_read_fault(const PeReader *reader, const char *cause)
 {
     const char *name = reader->file->name;
@@ -144,16 +142,9 @@ static const char *padded_text(const PeReader *reader, const char *text, size_t 
 
 static const char *section_name(const PeReader *reader, const CoffSection *header)
 {
-    static const char base_64[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    const char *name = padded_text(reader, header->name, COFF_NAME_SIZE);
-    if (name[0] != '/' || !reader->strings.size)
-        return name;
-    if (name[1] != '/')
-        return string_at(reader, strtoul(name + 1, NULL, 10));
-    uint64_t offset = 0;
-    for (const char *digit = name + 2; *digit; digit++)
-        offset = offset * 64 + strcspn(base_64, (const char[]){*digit, 0});
-    return string_at(reader, offset);
+    return header->name[0] == '/' && reader->strings.size
+               ? string_at(reader, coff_long_name_offset(header->name))
+               : padded_text(reader, header->name, COFF_NAME_SIZE);
 }
 
 static uint32_t section_flags(const char *name, uint32_t native)
@@ -238,22 +229,12 @@ static const uint8_t *raw_record(const PeReader *reader, uint32_t index)
     return reader->bytes.data + reader->symbols_offset + (size_t)index * reader->symbol_size;
 }
 
-static CoffBigSymbol record_at(const PeReader *reader, uint32_t index)
+static PeRecord record_at(const PeReader *reader, uint32_t index)
 {
-    if (reader->symbol_size == sizeof(CoffBigSymbol))
-        return *(const CoffBigSymbol *)raw_record(reader, index);
-    const CoffSymbol *small = (const CoffSymbol *)raw_record(reader, index);
-    CoffBigSymbol record = {{0},
-                            small->value,
-                            small->section > COFF_LAST_SECTION ? (int16_t)small->section : small->section,
-                            small->type,
-                            small->storage_class,
-                            small->aux_count};
-    memcpy(record.name, small->name, COFF_NAME_SIZE);
-    return record;
+    return coff_record(raw_record(reader, index), reader->symbol_size);
 }
 
-static const char *symbol_name(const PeReader *reader, uint32_t index, const CoffBigSymbol *record)
+static const char *symbol_name(const PeReader *reader, uint32_t index, const PeRecord *record)
 {
     bool is_file = record->storage_class == COFF_CLASS_FILE && record->aux_count;
     const char *field = (const char *)raw_record(reader, index + is_file);
@@ -263,7 +244,7 @@ static const char *symbol_name(const PeReader *reader, uint32_t index, const Cof
     return string_at(reader, load_le32(field + 4));
 }
 
-static veld_symbol_kind symbol_kind(const veld_symbol *symbol, const CoffBigSymbol *record)
+static veld_symbol_kind symbol_kind(const veld_symbol *symbol, const PeRecord *record)
 {
     const veld_section *section = symbol->section;
     if (record->storage_class == COFF_CLASS_FILE)
@@ -279,7 +260,7 @@ static veld_symbol_kind symbol_kind(const veld_symbol *symbol, const CoffBigSymb
     return VELD_SYMBOL_DATA;
 }
 
-static bool read_symbol(PeReader *reader, uint32_t index, const CoffBigSymbol *record)
+static bool read_symbol(PeReader *reader, uint32_t index, const PeRecord *record)
 {
     veld_symbol symbol = {symbol_name(reader, index, record), .value = record->value};
     if (!symbol.name || record->section > (int64_t)reader->section_count)
@@ -353,7 +334,7 @@ static bool read_symbols(PeReader *reader)
 {
     reader->by_index = NEW_ARRAY(reader->arena, veld_symbol *, reader->symbol_count);
     for (uint32_t i = 0; i < reader->symbol_count; i++) {
-        CoffBigSymbol record = record_at(reader, i);
+        PeRecord record = record_at(reader, i);
         if (record.aux_count >= reader->symbol_count - i)
             return pe_read_fault(reader, "a symbol's auxiliary records run past the symbol table");
         if (!read_symbol(reader, i, &record))

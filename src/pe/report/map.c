@@ -6,6 +6,7 @@
 #include "pe/input/object.h"
 #include "pe/layout/groups.h"
 #include "pe/report/report.h"
+#include "pe/resolve/referent.h"
 #include "pe/resolve/symbols.h"
 
 #define SECTIONS_PER_PIECE 1024
@@ -47,8 +48,7 @@ static void find_labels(Map *map)
     const PeLink *link = map->link;
     for (PeSymbolId id = 1; id < link->names.limit; id++) {
         const PeSymbol *symbol = pe_symbol(link, id);
-        if (symbol->kind == PE_SYMBOL_IN_SECTION &&
-            (symbol->section->state & (PE_SECTION_LIVE | PE_SECTION_FOLDED)) && symbol->name &&
+        if (symbol->kind == PE_SYMBOL_IN_SECTION && pe_is_placed(symbol->section) && symbol->name &&
             pe_find(link, symbol->name) == id)
             VEC_PUSH(link->arena, &map->labels, (Label){link->addresses[id], symbol->name});
     }

@@ -1,5 +1,6 @@
 // The reports on which files define and use which symbols.
 #include "pe/input/inputs.h"
+#include "pe/input/object.h"
 #include "pe/report/report.h"
 #include "pe/resolve/symbols.h"
 
@@ -8,13 +9,10 @@ static PeMention mention_in_object(const PeLink *link, const PeFile *file, uint3
     PeRecord record = pe_record(file, index);
     PeMention mention = {file, file->globals[index], .is_weak = record.storage_class == COFF_CLASS_WEAK};
     mention.is_chosen = pe_is_winner(pe_symbol(link, mention.symbol), file, index);
-    // A weak reference is a weak external that falls back to zero.
-    if (mention.is_weak && !record.section) {
-        PeRecord fallback = pe_record(file, ((const CoffWeakAux *)pe_raw_record(file, index + 1))->fallback);
-        mention.kind = fallback.section == COFF_ABSOLUTE && !fallback.value ? MENTION_USES : MENTION_DEFINES;
-    } else if (!record.section) {
+    if (mention.is_weak && !record.section)
+        mention.kind = pe_falls_back_to_null(file, index) ? MENTION_USES : MENTION_DEFINES;
+    else if (!record.section)
         mention.kind = record.value ? MENTION_COMMON : MENTION_USES;
-    }
     return mention;
 }
 

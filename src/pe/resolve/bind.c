@@ -157,7 +157,7 @@ static void bind_winner(const PeLink *link, Worker *worker, const PeFile *file, 
     if (!record.section) {
         if (record.storage_class != COFF_CLASS_WEAK)
             return;
-        uint32_t fallback = ((const CoffWeakAux *)pe_raw_record(file, index + 1))->fallback;
+        uint32_t fallback = pe_weak_aux(file, index)->fallback;
         if (file->globals[fallback]) {
             symbol->kind = PE_SYMBOL_ALIAS;
             symbol->value = file->globals[fallback];

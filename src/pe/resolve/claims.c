@@ -46,21 +46,10 @@ static PeSymbolId intern(PeLink *link, Worker *worker, InternKey key, uint64_t *
     return id;
 }
 
-static const CoffWeakAux *weak_aux(const PeFile *file, uint32_t index)
-{
-    return pe_raw_record(file, index + 1);
-}
-
 static bool is_sound_weak(const PeFile *file, uint32_t index, PeRecord record)
 {
     return record.aux_count && index + 1 < file->symbol_count &&
-           weak_aux(file, index)->fallback < file->symbol_count;
-}
-
-static bool falls_back_to_null(const PeFile *file, uint32_t index)
-{
-    PeRecord fallback = pe_record(file, weak_aux(file, index)->fallback);
-    return fallback.section == COFF_ABSOLUTE && !fallback.value;
+           pe_weak_aux(file, index)->fallback < file->symbol_count;
 }
 
 bool pe_offer_file(PeLink *link, Worker *worker, const PeFile *file)
@@ -70,7 +59,7 @@ bool pe_offer_file(PeLink *link, Worker *worker, const PeFile *file)
     for (uint32_t i = 0; i < file->symbol_count; i += 1U + pe_record(file, i).aux_count) {
         PeRecord record = pe_record(file, i);
         bool is_weak_definition = record.storage_class == COFF_CLASS_WEAK && is_sound_weak(file, i, record) &&
-                                  !falls_back_to_null(file, i);
+                                  !pe_falls_back_to_null(file, i);
         if (is_weak_definition || (is_external(record) && (record.section || record.value)))
             VEC_PUSH(arena, &names, pe_record_name(arena, file, i));
     }
@@ -167,8 +156,8 @@ static void claim_record(Claimer *claimer, uint32_t index, PeSymbolId id)
     } else if (record.section == COFF_ABSOLUTE) {
         strength = PE_STRENGTH_STRONG;
     } else if (record.storage_class == COFF_CLASS_WEAK) {
-        strength = falls_back_to_null(file, index) ? PE_STRENGTH_NULL : PE_STRENGTH_WEAK;
-        facts |= weak_aux(file, index)->search == COFF_WEAK_LIBRARY ? PE_FACT_WANTED : 0;
+        strength = pe_falls_back_to_null(file, index) ? PE_STRENGTH_NULL : PE_STRENGTH_WEAK;
+        facts |= pe_weak_aux(file, index)->search == COFF_WEAK_LIBRARY ? PE_FACT_WANTED : 0;
     } else if (record.value) {
         strength = PE_STRENGTH_COMMON;
         VEC_PUSH(&claimer->worker->arena, &claimer->link->resolver->workers[claimer->worker->index].commons,

@@ -5,6 +5,7 @@
 #include "passes/fold.h"
 #include "pe/input/object.h"
 #include "pe/layout/groups.h"
+#include "pe/resolve/referent.h"
 #include "pe/resolve/symbols.h"
 
 typedef struct {
@@ -32,10 +33,7 @@ static bool is_unwind_data(const PeSection *section)
 
 static PeSection *section_of(const PeLink *link, const PeFile *file, uint32_t index)
 {
-    if (index >= file->symbol_count)
-        return NULL;
-    PeSymbolId id = file->globals[index];
-    return id ? pe_symbol(link, id)->section : file->sections[pe_section_of_record(file, index)];
+    return index < file->symbol_count ? pe_section_of(link, file, index) : NULL;
 }
 
 static void pin_if_address_counts(const PeLink *link, PeSection *section)

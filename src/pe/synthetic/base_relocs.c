@@ -2,8 +2,8 @@
 // and its offset in the page.
 #include "base/pool.h"
 #include "base/sort.h"
+#include "pe/resolve/referent.h"
 #include "pe/synthetic/tables.h"
-#include "pe/write/referent.h"
 
 #define MEMBERS_PER_TASK 4096
 #define BLOCK_HEADER_SIZE 8

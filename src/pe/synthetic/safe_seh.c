@@ -2,6 +2,7 @@
 // table is made only if every object with code is fit, since Windows refuses any handler that it lacks.
 #include "base/sort.h"
 #include "pe/input/object.h"
+#include "pe/resolve/referent.h"
 #include "pe/resolve/symbols.h"
 #include "pe/synthetic/internal.h"
 #include "pe/synthetic/standard_symbols.h"
@@ -23,9 +24,9 @@ static void add_handler(PeLink *link, NameMap *seen, const PeFile *file, uint32_
         pe_file_error(link->worker, file, "damaged: .sxdata names a symbol that does not exist");
         return;
     }
-    const PeSymbol *global = file->globals[index] ? pe_symbol(link, file->globals[index]) : NULL;
-    PeSection *section = global ? global->section : file->sections[pe_section_of_record(file, index)];
-    uint64_t value = global ? global->value : pe_record(file, index).value;
+    PeSection *section = pe_section_of(link, file, index);
+    uint64_t value =
+        file->globals[index] ? pe_symbol(link, file->globals[index])->value : pe_record(file, index).value;
     if (section && (section->state & PE_SECTION_FOLDED))
         section = section->parent;
     if (!section || !pe_is_live(section))

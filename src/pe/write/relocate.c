@@ -4,8 +4,8 @@
 #include "pe/arch/thunks.h"
 #include "pe/diagnose/messages.h"
 #include "pe/layout/groups.h"
+#include "pe/resolve/referent.h"
 #include "pe/resolve/symbols.h"
-#include "pe/write/referent.h"
 
 // One relocation, while it is applied.
 typedef struct {

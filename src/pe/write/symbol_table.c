@@ -1,9 +1,9 @@
 // The COFF symbol table, which debuggers and profilers read: each file's functions and variables, and then
 // the linker's own symbols.
 #include "base/pool.h"
+#include "pe/resolve/referent.h"
 #include "pe/resolve/resolve.h"
 #include "pe/resolve/symbols.h"
-#include "pe/write/referent.h"
 #include "pe/write/write.h"
 
 #define RECORDS_PER_RUN 16384

@@ -25,7 +25,7 @@ static inline bool pe_reloc_is_sound(const PeSection *section, const CoffReloc *
 }
 
 // Null for an absolute symbol, and for one whose section was discarded.
-static inline const PeSection *pe_section_of(const PeLink *link, const PeFile *file, uint32_t index)
+static inline PeSection *pe_section_of(const PeLink *link, const PeFile *file, uint32_t index)
 {
     PeSymbolId id = file->globals[index];
     return id ? pe_symbol(link, id)->section : file->sections[pe_section_of_record(file, index)];
