@@ -8,6 +8,7 @@
 #include "pe/options/settings.h"
 #include "pe/options/supported.h"
 #include "pe/report/report.h"
+#include "pe/resolve/entry.h"
 #include "pe/resolve/resolve.h"
 #include "pe/select/fold.h"
 #include "pe/synthetic/exporting.h"
@@ -52,6 +53,7 @@ static bool make_tables(PeLink *link)
 
 static bool fill_tables(PeLink *link)
 {
+    pe_place_entry(link);
     pe_fill_export_table(link);
     pe_fill_tables(link);
     return true;

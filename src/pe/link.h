@@ -178,7 +178,7 @@ typedef struct {
     uint16_t subsystem, dll_flags;
     uint16_t os_major, os_minor, image_major, image_minor, subsystem_major, subsystem_minor;
     PeSymbolId entry;
-    uint64_t entry_address; // if there is no symbol; 0 for none
+    uint64_t entry_address; // 0 for none; that of a symbol comes after layout
     // From layout on.
     uint32_t headers_size, size;
     uint64_t sections_end; // in the file

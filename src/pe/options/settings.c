@@ -5,8 +5,7 @@
 #include "pe/arch/target.h"
 #include "pe/host.h"
 #include "pe/input/directives.h"
-#include "pe/resolve/resolve.h"
-#include "pe/resolve/symbols.h"
+#include "pe/input/inputs.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -15,8 +14,7 @@
 #define BASE_ALIGNMENT (64 * KIB)
 #define FILE_ALIGNMENT 512
 
-// Moves `text` past the number. False if there is none.
-static bool take_number(const char **text, int radix, uint64_t limit, uint64_t *value)
+bool pe_take_number(const char **text, int radix, uint64_t limit, uint64_t *value)
 {
     char *end;
     if (**text < '0' || **text > '9')
@@ -51,12 +49,12 @@ static bool read_subsystem(const char *text, PeImage *image)
         number++;
     if (number < COUNT_OF(names))
         text += length;
-    else if (!take_number(&text, 0, UINT16_MAX, &number))
+    else if (!pe_take_number(&text, 0, UINT16_MAX, &number))
         return false;
     image->subsystem = (uint16_t)number;
     if (take_mark(&text, ':')) {
-        if (!take_number(&text, 10, UINT16_MAX, &major) ||
-            (take_mark(&text, '.') && !take_number(&text, 10, UINT16_MAX, &minor)))
+        if (!pe_take_number(&text, 10, UINT16_MAX, &major) ||
+            (take_mark(&text, '.') && !pe_take_number(&text, 10, UINT16_MAX, &minor)))
             return false;
         image->subsystem_major = (uint16_t)major;
         image->subsystem_minor = (uint16_t)minor;
@@ -177,7 +175,7 @@ static void read_time_stamp(PeLink *link)
     if (!given) {
         seconds = (uint64_t)time(NULL);
         forbid_reuse(link->worker, "the option --insert-timestamp needs one");
-    } else if (!take_number(&text, 10, UINT32_MAX, &seconds) || *text) {
+    } else if (!pe_take_number(&text, 10, UINT32_MAX, &seconds) || *text) {
         diag_error(link->worker, 0, "invalid value for SOURCE_DATE_EPOCH: '%s' (expected a 32-bit number)",
                    given);
     }
@@ -209,8 +207,8 @@ static void read_sizes(PeLink *link, const char *what, const char *given, uint64
 {
     const char *text = given;
     uint64_t limit = largest_size(link);
-    if (given && (!take_number(&text, 0, limit, reserve) ||
-                  (take_mark(&text, ',') && !take_number(&text, 0, limit, commit)) || *text))
+    if (given && (!pe_take_number(&text, 0, limit, reserve) ||
+                  (take_mark(&text, ',') && !pe_take_number(&text, 0, limit, commit)) || *text))
         diag_error(link->worker, 0, "invalid value for %s: '%s' (expected RESERVE[,COMMIT], in bytes)", what,
                    given);
 }
@@ -244,45 +242,4 @@ bool pe_settle_sizes(PeLink *link)
     read_sizes(link, "--stack", link->options->pe.stack, &image->stack_reserve, &image->stack_commit);
     read_sizes(link, "--heap", link->options->pe.heap, &image->heap_reserve, &image->heap_commit);
     return diag_checkpoint(link->worker);
-}
-
-static const char *default_entry(const PeLink *link)
-{
-    if (link->image.is_dll)
-        return link->target->machine == COFF_MACHINE_I386 ? "DllMainCRTStartup@12" : "DllMainCRTStartup";
-    uint16_t subsystem = link->image.subsystem;
-    return subsystem == PE_SUBSYSTEM_NATIVE    ? "NtProcessStartup"
-           : subsystem == PE_SUBSYSTEM_WINDOWS ? "WinMainCRTStartup"
-           : subsystem == PE_SUBSYSTEM_POSIX   ? "__PosixProcessStartup"
-                                               : "mainCRTStartup";
-}
-
-void pe_want_entry(PeLink *link)
-{
-    const char *given = link->options->entry, *text = given;
-    uint64_t address = 0;
-    if (given && (!*given || (take_number(&text, 0, UINT64_MAX, &address) && !*text))) {
-        link->image.entry_address = address;
-        return;
-    }
-    link->image.entry = pe_want_root(link, given ? given : pe_decorate(link, default_entry(link)));
-    // GNU ld takes the symbol's name after -e, and lld takes the C name too.
-    if (given && link->has_underscores)
-        pe_add_alternate(link, given, pe_decorate(link, given));
-}
-
-void pe_check_entry(PeLink *link)
-{
-    const PeSymbol *entry = pe_symbol(link, link->image.entry);
-    if (!link->image.entry || (entry->kind != PE_SYMBOL_UNDEFINED && entry->kind != PE_SYMBOL_DISCARDED))
-        return;
-    link->image.entry = 0;
-    if (link->image.is_dll || link->options->forgives_symbols)
-        diag_warning(link->worker, 0, "cannot find the entry symbol %s; the image has no entry point",
-                     entry->name);
-    else
-        diag_error(link->worker, 0,
-                   "cannot find the entry symbol %s\n>>> hint: link the C runtime's start file, or name "
-                   "another symbol with -e",
-                   entry->name);
 }

@@ -8,6 +8,5 @@ bool pe_read_settings(PeLink *link);
 // Sets the sizes of the stack and the heap, once every .drectve has been read.
 bool pe_settle_sizes(PeLink *link);
 
-// Wants the entry symbol, unless -e gives an address; and after binding, checks it.
-void pe_want_entry(PeLink *link);
-void pe_check_entry(PeLink *link);
+// Moves `text` past the number. False if there is none, or it is over the limit.
+bool pe_take_number(const char **text, int radix, uint64_t limit, uint64_t *value);

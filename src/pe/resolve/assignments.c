@@ -57,11 +57,13 @@ static bool evaluate(PeLink *link, const Expression *expression, Value *result)
         pe_settle_alias(link, id);
         const PeSymbol *symbol = pe_symbol(link, id);
         *result = (Value){symbol->section, symbol->value};
-        bool is_imported = symbol->kind == PE_SYMBOL_IMPORTED || (symbol->facts & PE_FACT_AUTO_IMPORT);
-        return (!is_imported &&
-                (symbol->kind == PE_SYMBOL_IN_SECTION || symbol->kind == PE_SYMBOL_ABSOLUTE)) ||
+        if (symbol->kind == PE_SYMBOL_IMPORTED || (symbol->facts & PE_FACT_AUTO_IMPORT))
+            return script_error(worker, expression->position, "%s is imported, so it has no value yet",
+                                expression->name);
+        return symbol->kind == PE_SYMBOL_IN_SECTION || symbol->kind == PE_SYMBOL_ABSOLUTE ||
                script_error(worker, expression->position,
-                            is_imported ? "%s is imported, so it has no value yet" : "undefined symbol: %s",
+                            symbol->claim == PE_LINKER_CLAIM ? "%s has no value yet; put its --defsym first"
+                                                             : "undefined symbol: %s",
                             expression->name);
     }
     bool is_supported = expression->kind == EXPR_CHAIN;

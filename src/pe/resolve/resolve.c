@@ -6,7 +6,7 @@
 #include "pe/input/object.h"
 #include "pe/input/search.h"
 #include "pe/lto/lto.h"
-#include "pe/options/settings.h"
+#include "pe/resolve/entry.h"
 #include "pe/resolve/symbols.h"
 #include "pe/synthetic/exporting.h"
 #include "pe/synthetic/standard_symbols.h"

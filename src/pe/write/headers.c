@@ -113,7 +113,7 @@ static void write_optional_header(const PeLink *link, uint8_t *to)
 {
     const PeImage *image = &link->image;
     unsigned word_size = link->target->word_size;
-    uint64_t entry = image->entry ? link->addresses[image->entry] : image->entry_address;
+    uint64_t entry = image->entry_address;
     *(PeOptionalHeader *)to = (PeOptionalHeader){word_size == 8 ? PE_MAGIC_64 : PE_MAGIC_32,
                                                  LINKER_VERSION,
                                                  0,

@@ -31,6 +31,9 @@ refuses elf.o ld start.o elf.o
 head -c 100 start.o >cut.o
 refuses cut.o ld cut.o
 refuses -r ld -r start.o
+refuses 'entry point 0x1000 lies outside' ld start.o -e 0x1000
+refuses 'entry point constant lies outside' ld start.o --defsym=constant=1 -e constant
+refuses 'put its --defsym first' ld start.o --defsym=early=late+1 --defsym=late=1
 echo 'SECTIONS { .text : { *(.text) } }' >layout.ld
 refuses script ld start.o -T layout.ld
 
