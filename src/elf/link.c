@@ -6,6 +6,7 @@
 #include "elf/diagnose/explain.h"
 #include "elf/input/dependent_libraries.h"
 #include "elf/input/inputs.h"
+#include "elf/input/target_choice.h"
 #include "elf/layout/layout.h"
 #include "elf/lto/lto.h"
 #include "elf/optimize/fold.h"
@@ -23,7 +24,6 @@
 #include "elf/synthetic/internal.h"
 #include "elf/synthetic/slots.h"
 #include "elf/synthetic/synthetic.h"
-#include "elf/write/flat.h"
 #include "elf/write/write.h"
 
 static bool stage(Link *link, const char *name, bool (*run)(Link *link))
@@ -129,9 +129,12 @@ static bool run_object_stages(Link *link)
            write_link_map(link) && write_dependency_file(link) && stage(link, "write", write_output);
 }
 
-// A link that starts again would repeat its warnings.
-static void forget_attempt(Runtime *runtime, uint32_t printed)
+// A link that starts again would repeat its warnings. It must see the same bytes, and a pipe can be read
+// only once, so it keeps the files.
+static void forget_attempt(const Link *attempt, Link *blank, uint32_t printed)
 {
+    Runtime *runtime = attempt->worker->runtime;
+    blank->earlier_inputs = attempt->inputs;
     runtime_discard_output(runtime);
     runtime->printed.count = printed;
     diag_forget(runtime, 1);
@@ -163,14 +166,14 @@ static Link *link_with_retries(Link *blank)
         linked &= update_reproducer(link);
         bool relaxed_too_far = link->slots && link->slots->relaxed_too_far;
         if (!linked && lto_begin_second_pass(link, blank)) {
-            forget_attempt(worker->runtime, printed);
+            forget_attempt(link, blank, printed);
             return link_with_retries(blank);
         }
         const Options *widened =
             linked || worker->runtime->error_count ? NULL : with_dependent_libraries(link);
         if (widened) {
             blank->options = widened;
-            forget_attempt(worker->runtime, printed);
+            forget_attempt(link, blank, printed);
             return link_with_retries(blank);
         }
         if (linked || worker->runtime->error_count ||
@@ -180,7 +183,7 @@ static Link *link_with_retries(Link *blank)
         }
         level += relaxed_too_far;
         room = link->android_reloc_room;
-        forget_attempt(worker->runtime, printed);
+        forget_attempt(link, blank, printed);
     }
 }
 

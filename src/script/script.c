@@ -37,6 +37,8 @@ static bool open_included(Parser *parser, ScriptName name, ScriptSource *found)
         lexer_fail(lexer, name.position, "INCLUDE cannot be used here");
     if (parser->include_depth == MAX_INCLUDE_DEPTH)
         lexer_fail(lexer, name.position, "INCLUDE is nested more than %d levels deep", MAX_INCLUDE_DEPTH);
+    if (++parser->script->include_count > MAX_INCLUDES)
+        lexer_fail(lexer, name.position, "INCLUDE is used more than %d times in all", MAX_INCLUDES);
     if (lexer->failed)
         return false;
     int error = includer->open(includer->context, name.text, lexer->source, parser->parse, found);
@@ -74,7 +76,6 @@ static void add_input(Parser *parser, ScriptInput input, Word word)
     input.is_binary = parser->script->target.text && same_text(parser->script->target.text, "binary");
     input.is_library = !word.quoted && word.size > 2 && word.text[0] == '-' && word.text[1] == 'l';
     input.name = word_text(&parser->lexer, word) + (input.is_library ? 2 : 0);
-    input.search_directory_count = parser->parse->search_directories.count;
     VEC_PUSH(parser->arena, &parser->parse->inputs, input);
 }
 
@@ -278,7 +279,7 @@ static void parse_insert(Parser *parser, ScriptPosition position)
     VEC_PUSH(parser->arena, statements,
              (Statement){.kind = STATEMENT_INSERT, .position = position, .insert = insert});
     parser->first_to_insert = statements->count;
-    parser->script->has_insert = parser->parse->has_insert = true;
+    parser->script->has_insert = true;
 }
 
 static void parse_cross_reference_ban(Parser *parser, bool only_to_first)

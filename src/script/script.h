@@ -9,6 +9,8 @@
 #include "script/version_script.h"
 
 #define MAX_INCLUDE_DEPTH 10
+// Files that each include the next several times would otherwise take exponential time.
+#define MAX_INCLUDES 10000
 #define MAX_AS_NEEDED_DEPTH 32
 
 typedef struct {
@@ -211,6 +213,7 @@ struct Script {
     // The first OUTPUT_FORMAT. With one name, all three are that name.
     ScriptName output_format, big_endian_format, little_endian_format;
 
+    uint32_t include_count;
     bool has_sections, has_insert, has_phdrs; // whether any parse had the command, even an empty one
     bool force_common_allocation, force_group_allocation;
     bool sane_expressions; // LD_FEATURE("SANE_EXPR")
@@ -224,15 +227,12 @@ typedef struct {
     bool is_startup; // STARTUP: it goes before every other input
     bool is_lazy;    // LIB: an object that is treated as an archive's member
     bool is_binary;  // after TARGET(binary)
-                     // How many of the parse's search directories were declared before it.
-    uint32_t search_directory_count;
 } ScriptInput;
 
 // What one parse, with the files that it includes, asks of the loader.
 typedef struct {
     VEC(ScriptInput) inputs;
     TextList search_directories;
-    bool has_sections, has_insert;
 } ScriptParse;
 
 typedef struct {

@@ -312,6 +312,8 @@ static const SectionDescription *parse_overlay_section(Parser *parser)
     if (section->placement.region.text || section->placement.load_region.text)
         lexer_fail(&parser->lexer, section->position,
                    "a section in an OVERLAY cannot have a region of its own");
+    if (section->discard)
+        lexer_fail(&parser->lexer, section->position, "/DISCARD/ cannot be part of an OVERLAY");
     return section;
 }
 
@@ -365,7 +367,7 @@ static void parse_sections_item(Parser *parser)
 
 void parse_sections(Parser *parser)
 {
-    parser->script->has_sections = parser->parse->has_sections = true;
+    parser->script->has_sections = true;
     lexer_expect(&parser->lexer, '{');
     while (lexer_before(&parser->lexer, '}'))
         parse_sections_item(parser);

@@ -143,10 +143,9 @@ bool dynamic_list_parse(Worker *worker, VersionScript *list, const char *path, B
     return !lexer.failed;
 }
 
-void dynamic_list_add(Arena *arena, VersionScript *list, const char *pattern, bool is_demangled)
+void dynamic_list_add(Arena *arena, VersionScript *list, const char *pattern)
 {
     ensure_anonymous_node(arena, list);
     Glob glob = glob_compile(arena, pattern, strlen(pattern));
-    VEC_PUSH(arena, &list->patterns,
-             (VersionPattern){.text = pattern, .glob = glob, .is_demangled = is_demangled});
+    VEC_PUSH(arena, &list->patterns, (VersionPattern){.text = pattern, .glob = glob});
 }

@@ -35,7 +35,7 @@ typedef struct {
 bool version_script_parse(Worker *worker, VersionScript *script, const char *path, Bytes text);
 bool dynamic_list_parse(Worker *worker, VersionScript *list, const char *path, Bytes text);
 // Adds a global pattern, which it borrows, to a dynamic list.
-void dynamic_list_add(Arena *arena, VersionScript *list, const char *pattern, bool is_demangled);
+void dynamic_list_add(Arena *arena, VersionScript *list, const char *pattern);
 
 // Finds a node by name; VERSION_NO_MATCH if there is none.
 uint32_t version_script_find_node(const VersionScript *script, const char *name, size_t size);

@@ -56,10 +56,10 @@ static void inputs_come_in_order(void **state)
         {.name = "a.o,"},
         {.name = "b c.o"},
         {.name = "m", .is_library = true},
-        {.name = "/lib/libé.so.6", .group = 1, .search_directory_count = 1},
-        {.name = ":x.so", .group = 1, .is_library = true, .as_needed = true, .search_directory_count = 1},
-        {.name = "lazy.o", .group = 2, .is_lazy = true, .search_directory_count = 1},
-        {.name = "crt0.o", .is_startup = true, .search_directory_count = 1},
+        {.name = "/lib/libé.so.6", .group = 1},
+        {.name = ":x.so", .group = 1, .is_library = true, .as_needed = true},
+        {.name = "lazy.o", .group = 2, .is_lazy = true},
+        {.name = "crt0.o", .is_startup = true},
     };
     Script script = {0};
     ScriptParse parsed = parse(*state, &script, library);
@@ -74,7 +74,6 @@ static void inputs_come_in_order(void **state)
         assert_int_equal(input->as_needed, expected[i].as_needed);
         assert_int_equal(input->is_lazy, expected[i].is_lazy);
         assert_int_equal(input->is_startup, expected[i].is_startup);
-        assert_int_equal(input->search_directory_count, expected[i].search_directory_count);
     }
 }
 
@@ -122,7 +121,8 @@ static const char sections[] =
 static void output_sections_keep_their_attributes(void **state)
 {
     Script script = {0};
-    assert_true(parse(*state, &script, sections).has_sections);
+    parse(*state, &script, sections);
+    assert_true(script.has_sections);
     assert_int_equal(script.statements.count, 5);
     const Statement *statements = script.statements.items;
     const SectionDescription *section = statements[0].section;
@@ -177,8 +177,8 @@ static void insert_moves_only_its_own_statements(void **state)
 {
     Script script = {0};
     assert_true(script_parse_defsym(*state, &script, "a=1"));
-    assert_true(parse(*state, &script, "SECTIONS { .a : {} } INSERT AFTER .text; b = 1; INSERT BEFORE .bss")
-                    .has_insert);
+    parse(*state, &script, "SECTIONS { .a : {} } INSERT AFTER .text; b = 1; INSERT BEFORE .bss");
+    assert_true(script.has_insert);
     const Statement *statements = script.statements.items;
     assert_true(statements[2].insert.first == 1 && !statements[2].insert.before);
     assert_true(statements[4].insert.first == 3 && statements[4].insert.before);

@@ -96,7 +96,7 @@ static void dynamic_lists(void **state)
     VersionScript list = {0};
     assert_true(
         dynamic_list_parse(worker, &list, "list", bytes_of(worker, "{ a; }; { extern \"C++\" { f*; }; };")));
-    dynamic_list_add(&worker->arena, &list, "b?", false);
+    dynamic_list_add(&worker->arena, &list, "b?");
     VersionMatcher *matcher = version_matcher_compile(&worker->arena, &list);
     assert_int_equal(match(worker, matcher, "a"), 0);
     assert_int_equal(match(worker, matcher, "_Z1fv"), 0);

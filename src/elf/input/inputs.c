@@ -8,8 +8,7 @@
 #include "elf/input/remap.h"
 #include "elf/input/search.h"
 #include "elf/input/shared.h"
-#include "elf/lto/lto.h"
-#include "elf/target.h"
+#include "elf/input/target_choice.h"
 #include "passes/threads.h"
 #include "script/script.h"
 
@@ -42,8 +41,8 @@ static OpenedPath *remember_path(Link *link, const char *path)
     if (!*known) {
         OpenedPath *opened = NEW(link->arena, OpenedPath);
         opened->file.path = path;
-        // Both passes must see the same bytes, and a pipe can be read only once.
-        const OpenedPath *earlier = UNLIKELY(link->used_lto) ? lto_opened_before(link, path) : NULL;
+        const OpenedPath *earlier =
+            link->earlier_inputs ? name_map_get(&link->earlier_inputs->paths, path, strlen(path)) : NULL;
         if (earlier)
             *opened =
                 (OpenedPath){.file = earlier->file, .error = earlier->error, .is_opened = earlier->is_opened};
@@ -107,29 +106,6 @@ bool inputs_read_text(Link *link, const char *name, const char *what, MappedFile
     if (path)
         *file = path->file;
     return path != NULL;
-}
-
-static void set_target(Link *link, const Target *target)
-{
-    link->target = target;
-    link->form = target->form;
-}
-
-// The first ELF file decides the target, if -m did not.
-static bool adopt_target(Link *link, const char *path, Bytes bytes)
-{
-    ElfForm form;
-    ElfHeader header;
-    if (link->target || !elf_peek_header(bytes, &form, &header))
-        return true;
-    if (header.machine == EM_NONE && link->options->accept_unknown_arch)
-        return true;
-    const Target *target = target_by_machine(header.machine, form);
-    if (!target)
-        return diag_error(link->worker, 0, "%s: unsupported ELF machine %u (%u-bit)", path, header.machine,
-                          8 * elf_word_size(form));
-    set_target(link, target);
-    return true;
 }
 
 Input *inputs_add(Link *link, InputRole role, const MappedFile *file, InputState state)
@@ -357,43 +333,6 @@ static void name_output_by_script(Link *link)
     *options = *link->options;
     options->output = link->script->output.text;
     link->options = options;
-}
-
-static bool choose_target_by_option(Link *link)
-{
-    const char *emulation = link->options->emulation;
-    if (emulation && !target_by_emulation(emulation))
-        return diag_error(link->worker, 0, "unknown or unsupported emulation: %s", emulation);
-    if (emulation)
-        set_target(link, target_by_emulation(emulation));
-    return true;
-}
-
-static void choose_target_by_script(Link *link)
-{
-    const char *format = link->script->output_format.text, *architecture = link->script->output_arch.text;
-    const Target *target = format ? target_by_format_name(format) : NULL;
-    if (!target && architecture)
-        target = target_by_architecture(architecture);
-    set_target(link, target ? target : target_at(0));
-}
-
-// A script may name a file that exists for several targets, so the command line's own files decide first.
-static void choose_target_by_named_files(Link *link)
-{
-    VEC_EACH (argument, &link->options->inputs) {
-        if (link->target || argument->kind != INPUT_PATH || argument->state.binary)
-            continue;
-        ElfForm form;
-        ElfHeader header;
-        const OpenedPath *path = inputs_open(link, argument->name);
-        Content content = path->error ? CONTENT_UNKNOWN : classify_content(path->file.bytes);
-        if (content == CONTENT_ARCHIVE)
-            return;
-        if (content == CONTENT_ELF && elf_peek_header(path->file.bytes, &form, &header) &&
-            target_by_machine(header.machine, form))
-            set_target(link, target_by_machine(header.machine, form));
-    }
 }
 
 static void move_to_front(Inputs *inputs, Input *input)

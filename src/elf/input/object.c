@@ -1,9 +1,9 @@
 #include "elf/input/object.h"
 
-#include "base/sort.h"
 #include "elf/arch/attributes.h"
 #include "elf/input/contents.h"
 #include "elf/input/crel.h"
+#include "elf/input/dependents.h"
 #include "elf/input/elf_file.h"
 #include "elf/layout/layout.h"
 #include "elf/target.h"
@@ -24,7 +24,7 @@ typedef struct {
     uint32_t reloc_type;   // SHT_RELA or SHT_REL
     IndexList late_relocs; // relocation sections that come before their targets
     IndexList ordered;     // SHF_LINK_ORDER sections
-    bool has_unloaded_members;
+    bool has_passengers;   // see dependents.h
 } SectionReader;
 
 bool object_open(const Link *link, Worker *worker, InputFile *file)
@@ -86,7 +86,6 @@ static bool consume_directive(SectionReader *reader, uint32_t index, const char 
         return true;
     if (same_text(name, ".note.GNU-stack")) {
         file->wants_executable_stack |= (file->headers[index].flags & SHF_EXECINSTR) != 0;
-        file->has_stack_note = true;
     } else if (same_text(name, ".note.gnu.property")) {
         VEC_PUSH(&reader->worker->arena, &file->property_notes, index);
     } else if (same_text(name, ".note.GNU-split-stack")) {
@@ -159,10 +158,10 @@ static bool read_unusual_section(SectionReader *reader, InputSection *section, c
         if (fault)
             return section_error(reader, section->index, fault);
     }
-    if (!(header->flags & SHF_ALLOC)) {
+    if (!(header->flags & SHF_ALLOC))
         *alignment = min_u64(*alignment, LARGEST_UNLOADED_ALIGNMENT);
-        reader->has_unloaded_members |= (header->flags & SHF_GROUP) != 0;
-    }
+    if (!(header->flags & SHF_ALLOC) || header->type == SHT_NOTE)
+        reader->has_passengers |= (header->flags & SHF_GROUP) != 0;
     if ((header->type != SHT_PROGBITS && header->type != SHT_NOBITS) || header->entry_size ||
         header->flags >> 16)
         section->traits |= TRAIT_UNUSUAL_HEADER;
@@ -181,8 +180,10 @@ static bool read_unusual_section(SectionReader *reader, InputSection *section, c
 static void apply_special_name(SectionReader *reader, InputSection *section, const char *name)
 {
     if (name[0] != '.') {
-        if ((section->flags & SHF_ALLOC) && is_c_identifier(name))
+        if ((section->flags & SHF_ALLOC) && is_c_identifier(name)) {
             VEC_PUSH(&reader->worker->arena, &reader->file->bounded_sections, section->index);
+            reader->has_passengers |= (section->flags & SHF_GROUP) != 0;
+        }
     } else if (name[1] == 'e' && same_text(name, ".eh_frame")) {
         if (section->kind == SECTION_REGULAR && (section->flags & SHF_ALLOC)) {
             section->kind = SECTION_EH_FRAME;
@@ -360,59 +361,6 @@ static bool read_commons(SectionReader *reader)
     return true;
 }
 
-static void add_dependent(SectionReader *reader, InputSection *owner, InputSection *dependent)
-{
-    InputFile *file = reader->file;
-    owner->traits |= TRAIT_HAS_DEPENDENTS;
-    dependent->traits |= TRAIT_IS_DEPENDENT;
-    VEC_PUSH(&reader->worker->arena, &file->dependents,
-             (Dependent){(uint32_t)(owner - file->sections), (uint32_t)(dependent - file->sections)});
-}
-
-// The members of a group that are not loaded (its debug data, say) live if a loaded one does. Loaded
-// members live or die one by one, by their references.
-static void tie_unloaded_members(SectionReader *reader, const ElfSection *group)
-{
-    const InputFile *file = reader->file;
-    InputSection *first_unloaded = NULL;
-    bool has_loaded = false;
-    for (uint64_t i = 1; i < group->size / 4; i++) {
-        InputSection *member = file_section(file, group_member(reader->link, file, group, i));
-        has_loaded |= member && (member->flags & SHF_ALLOC);
-        if (member && !(member->flags & SHF_ALLOC) && !first_unloaded)
-            first_unloaded = member;
-    }
-    for (uint64_t i = 1; has_loaded && first_unloaded && i < group->size / 4; i++) {
-        InputSection *member = file_section(file, group_member(reader->link, file, group, i));
-        if (member && (member->flags & SHF_ALLOC))
-            add_dependent(reader, member, first_unloaded);
-        else if (member && member != first_unloaded)
-            add_dependent(reader, first_unloaded, member);
-    }
-}
-
-static int compare_dependents(const void *a, const void *b, const void *context)
-{
-    (void)context;
-    return compare_u64(((const Dependent *)a)->owner, ((const Dependent *)b)->owner);
-}
-
-static void find_dependents(SectionReader *reader)
-{
-    InputFile *file = reader->file;
-    VEC_EACH (index, &reader->ordered) {
-        InputSection *section = file_section(file, *index);
-        InputSection *owner = file_section(file, file->headers[*index].link);
-        if (section && owner)
-            add_dependent(reader, owner, section);
-    }
-    if (reader->has_unloaded_members && reader->link->options->gc_sections)
-        VEC_EACH (group, &file->groups)
-            tie_unloaded_members(reader, &file->headers[group->header]);
-    sort_stable(&reader->worker->arena, file->dependents.items, file->dependents.count, sizeof(Dependent),
-                compare_dependents, NULL);
-}
-
 static void move_zeros_out_of_file(InputFile *file)
 {
     for (InputSection *section = file->sections; section < file->sections + file->section_count; section++) {
@@ -462,6 +410,6 @@ bool object_read_sections(const Link *link, Worker *worker, InputFile *file)
     file->section_count = reader.count;
     if (link->options->zero_to_bss)
         move_zeros_out_of_file(file);
-    find_dependents(&reader);
+    find_dependents(link, worker, file, &reader.ordered, reader.has_passengers);
     return true;
 }

@@ -21,8 +21,10 @@ typedef struct {
     PlannedSection *section;        // whose braces the pass is in
     const PlannedSection *previous; // the last allocated section that it has left
     uint64_t thread_zeros_end;      // if that section was zero-filled thread-local data
-    VEC(Problem) problems;          // reported only if the pass turns out to be the last
-    VEC(uint64_t) results;          // of the last round
+    uint64_t thread_alignment;   // the strictest among the thread-local sections so far; 0 before the first
+    uint64_t template_alignment; // what that came to in the pass before
+    VEC(Problem) problems;       // reported only if the pass turns out to be the last
+    VEC(uint64_t) results;       // of the last round
 } Pass;
 
 static void add_problem(Pass *pass, ScriptPosition position, const char *text)
@@ -252,9 +254,8 @@ static void run_contents(Pass *pass, PlannedSection *section)
     pass->section = NULL;
     output->size = pass->dot - output->address;
     section->is_kept |= output->size != 0;
-    ReserveHook reserve_after = pass->layout->reserve_after;
-    if (reserve_after && section->is_kept)
-        section->reserve = min_u64(reserve_after(pass->link, output, output->size), EXTENT_LIMIT);
+    if (pass->link->room_after && section->is_kept)
+        section->reserve = min_u64(pass->link->room_after(pass->link, output, output->size), EXTENT_LIMIT);
 }
 
 // Under --physical-image-base the image keeps its shape, but a jump to other memory leaves no gap in it.
@@ -339,6 +340,15 @@ static void leave_section(Pass *pass, PlannedSection *section)
         use_region(load_region, section, output->load_address, size);
 }
 
+// Each thread's block is as aligned as its strictest section, so the template must start that way too.
+static void align_thread_storage(Pass *pass, OutputSection *output)
+{
+    bool is_first = !pass->thread_alignment;
+    pass->thread_alignment = max_u64(pass->thread_alignment, output->alignment);
+    if (is_first)
+        output->alignment = max_u64(output->alignment, pass->template_alignment);
+}
+
 static void run_section(Pass *pass, PlannedSection *section)
 {
     OutputSection *output = &section->output;
@@ -346,6 +356,8 @@ static void run_section(Pass *pass, PlannedSection *section)
     section->region = choose_region(pass, section);
     uint64_t alignment = requested_alignment(pass, section);
     output->alignment = max_u64(alignment, section->member_alignment);
+    if (section->is_kept && is_thread_local(section) && !link_is_relocatable(pass->link))
+        align_thread_storage(pass, output);
     uint64_t start = section->region->next;
     if (has_own_address(section))
         start = own_address(pass, section);
@@ -382,7 +394,8 @@ static void run_pass(Pass *pass)
     Layout *layout = pass->layout;
     DataSegment *segment = &pass->evaluation.data_segment;
     *segment = (DataSegment){segment->mode, segment->shifted_start};
-    pass->dot = pass->thread_zeros_end = 0;
+    pass->template_alignment = pass->thread_alignment;
+    pass->dot = pass->thread_zeros_end = pass->thread_alignment = 0;
     pass->previous = NULL;
     pass->problems.count = 0;
     for (Region *region = layout->regions; region < layout->regions + layout->region_count; region++) {
@@ -480,6 +493,7 @@ static bool record_results(Pass *pass)
     bool changed = record_result(pass, &index, layout->headers_size);
     changed |= record_result(pass, &index, pass->link->image_base);
     changed |= record_result(pass, &index, pass->problems.count);
+    changed |= pass->thread_alignment != pass->template_alignment;
     VEC_EACH (section, &layout->sections) {
         changed |= record_result(pass, &index, (*section)->output.address);
         changed |= record_result(pass, &index, (*section)->output.load_address);

@@ -80,8 +80,10 @@ void place_section_bounds(Link *link)
                           : bound->is_physical ? section->output.load_address
                                                : section->output.address;
         record->address += section && bound->is_stop ? section->output.size : 0;
-        if (!section || !section->output.index)
-            section = section_near(section ? section : layout->sections.items[0], record->address);
+        if (!section && layout->sections.count)
+            section = section_near(layout->sections.items[0], record->address);
+        else if (section && !section->output.index)
+            section = section_near(section, record->address);
         record->output = section && !bound->is_physical ? section->output.index : 0;
     }
 }

@@ -7,6 +7,8 @@ bool evaluate_section_constants(Link *link)
     VEC_EACH (entry, &link->layout->sections) {
         PlannedSection *section = *entry;
         const SectionDescription *description = section->description;
+        if (description->discard)
+            continue;
         const Expression *subalignment =
             section->overlay ? section->overlay->subalignment : description->subalignment;
         uint64_t alignment = 1, type = SHT_NULL;
@@ -37,20 +39,6 @@ static void inherit_load_regions(const Layout *layout)
             section->named_region == previous->named_region)
             section->load_region = previous->load_region;
         previous = section;
-    }
-}
-
-// Each thread's block is as aligned as its strictest member, so the template must start that way too.
-static void align_thread_storage(const Layout *layout)
-{
-    PlannedSection *first = NULL;
-    VEC_EACH (entry, &layout->sections) {
-        PlannedSection *section = *entry;
-        if (!section->is_kept || !is_thread_local(section))
-            continue;
-        if (!first)
-            first = section;
-        first->member_alignment = max_u64(first->member_alignment, section->member_alignment);
     }
 }
 
@@ -160,7 +148,6 @@ bool layout_build(Link *link)
     inherit_load_regions(layout);
     if (link->options->spill_sections && !spill_overflowing_sections(link))
         return false;
-    align_thread_storage(layout);
     bool adjusts = link->target->adjust_layout != NULL;
     if (!(adjusts ? assign_adjusted_addresses(link) : assign_addresses(link)))
         return false;

@@ -106,6 +106,19 @@ static void check_thread_storage(Link *link)
             between = last && section->output.size ? section : between;
             continue;
         }
+        // The image keeps no room for such a section, so the next would lie on top of the ordinary data.
+        if (!has_contents(section) && (section->summary.missing_flags & SHF_TLS))
+            diag_error(link->worker, 0,
+                       "section '%s' mixes zero-filled thread-local data with other data\n"
+                       ">>> hint: give .tbss an output section of its own",
+                       section->output.name);
+        if (!last && section->output.address % section->output.alignment)
+            diag_warning(
+                link->worker, 0,
+                "thread-local data starts at %#llx in '%s', which is not a multiple of its alignment, "
+                "%llu; not every C library can place it",
+                (Printable)section->output.address, section->output.name,
+                (Printable)section->output.alignment);
         if (between)
             diag_error(link->worker, 0,
                        "thread-local sections '%s' and '%s' are not adjacent: '%s' is between",

@@ -47,12 +47,6 @@ bool layout_may_define(const Link *link, const char *name);
 // Whether any input section, live or not, has matched a rule of this output section.
 bool layout_has_matched(const Link *link, const char *name);
 
-// Gives the bytes of spare room to leave after an output section's `size` bytes of contents. The room is
-// outside its size and inside its segments, and takes file space unless the section is NOBITS. It is asked
-// in every pass, so it must depend on nothing that a pass changes but `size`.
-typedef uint64_t (*ReserveHook)(const Link *link, const OutputSection *output, uint64_t size);
-void layout_set_reserve(Link *link, ReserveHook reserve_after);
-
 // Once liveness and all sizes are final: places the live sections of link->objects, orphans too, and
 // assigns addresses and file offsets. Fills in each section's `output` and `offset`, link->outputs,
 // link->segments, the fields after them, and the LinkerSymbols that scripts define. A member of an

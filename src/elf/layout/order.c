@@ -90,24 +90,27 @@ static int compare_commons(const void *first, const void *second, const void *co
     return options->sort_common == SORT_COMMON_ASCENDING ? order : -order;
 }
 
-static const InputFile *file_of(const Link *link, const InputSection *section)
+// An FDE must follow its CIE, which may be an earlier file's, and the terminator must follow them all.
+static bool must_keep_order(const Link *link, const InputSection *section)
 {
-    return section->kind == SECTION_SYNTHETIC ? link->internal : link->files[section->file];
+    return section->kind == SECTION_EH_FRAME || section == link_synthetic(link, SYNTHETIC_EH_FRAME_END);
 }
 
 static void sort_by_script(const Link *link, Arena *arena, Rule *rule)
 {
-    InputSection **members = rule->listed.items;
-    uint32_t count = rule->listed.count;
-    SortEntry *entries = NEW_ARRAY(arena, SortEntry, count);
-    for (uint32_t i = 0; i < count; i++) {
-        entries[i] = (SortEntry){members[i], file_of(link, members[i]), section_name(link, members[i])};
+    SortEntry *entries = NEW_ARRAY(arena, SortEntry, rule->listed.count), *entry = entries;
+    VEC_EACH (member, &rule->listed) {
+        if (must_keep_order(link, *member))
+            continue;
+        *entry = (SortEntry){*member, link->files[(*member)->file], section_name(link, *member)};
         if (rule->order.first == SORT_BY_INIT_PRIORITY || rule->order.second == SORT_BY_INIT_PRIORITY)
-            entries[i].priority = init_priority(entries[i].name);
+            entry->priority = init_priority(entry->name);
+        entry++;
     }
-    sort_stable(arena, entries, count, sizeof *entries, compare_entries, rule);
-    for (uint32_t i = 0; i < count; i++)
-        members[i] = entries[i].section;
+    sort_stable(arena, entries, (size_t)(entry - entries), sizeof *entries, compare_entries, rule);
+    VEC_EACH (member, &rule->listed)
+        if (!must_keep_order(link, *member))
+            *member = entries++->section;
 }
 
 static void sort_by_rank(const Link *link, Arena *arena, Rule *rule)
@@ -185,7 +188,7 @@ const InputSection *linked_section(const Link *link, const InputSection *section
 {
     if (!(section->flags & SHF_LINK_ORDER))
         return NULL;
-    const InputSection *linked = file_section(file_of(link, section), section_header(link, section).link);
+    const InputSection *linked = file_section(link->files[section->file], section_header(link, section).link);
     return linked && section_is_live(linked) && linked->rule < link->layout->rules.count ? linked : NULL;
 }
 

@@ -228,8 +228,6 @@ static void insert_orphan(Link *link, PlannedSection *orphan, PlannedSection **l
 static const char *output_name(const Link *link, const InputSection *section)
 {
     const char *name = section_name(link, section);
-    if (section->kind == SECTION_SYNTHETIC && section->detail == SYNTHETIC_COPIES)
-        return ".bss";
     if (section->kind != SECTION_COMMON)
         return name;
     if (section->flags & SHF_TLS)
@@ -261,7 +259,7 @@ uint32_t orphan_rule(Link *link, PlannedSection *home)
 void report_orphan(Link *link, const InputSection *orphan, const char *output)
 {
     OrphanHandling handling = link->options->orphan_handling;
-    if ((handling != ORPHANS_WARN && handling != ORPHANS_ERROR) || orphan->kind == SECTION_SYNTHETIC)
+    if ((handling != ORPHANS_WARN && handling != ORPHANS_ERROR) || orphan->file == link->internal->id)
         return;
     const char *file = file_display_name(link->arena, link->files[orphan->file]);
     const char *name = section_name(link, orphan);

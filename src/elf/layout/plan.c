@@ -7,7 +7,7 @@
 // Room for the default script and a few orphans, so that a plain link never grows these arrays.
 #define USUAL_RULE_COUNT 80
 
-static void append_steps(StepList *list, StepList more)
+void append_steps(StepList *list, StepList more)
 {
     if (!more.first)
         return;
@@ -31,14 +31,12 @@ PlannedSection *new_planned_section(Link *link, const char *name, const SectionD
     section->description = description;
     VEC_PUSH(link->arena, &layout->sections, section);
     void **slot = name_map_at(link->arena, &layout->sections_by_name, name, strlen(name));
-    if (*slot) {
-        PlannedSection *last = *slot;
-        while (last->namesake)
-            last = last->namesake;
-        last->namesake = section;
-    } else {
-        *slot = section;
-    }
+    PlannedSection *first = *slot;
+    if (first)
+        first->last_namesake->namesake = section;
+    else
+        first = *slot = section;
+    first->last_namesake = section;
     VEC_EACH (start, &link->options->section_starts)
         if (same_text(start->name, name))
             section->given_address = (OptionalValue){true, start->value};
@@ -102,18 +100,10 @@ static void plan_regions(Link *link)
     Layout *layout = link->layout;
     layout->regions = NEW_ARRAY(link->arena, Region, link->script->regions.count + 1);
     layout->region_count = 1;
-    VEC_EACH (region, &link->script->regions) {
-        if (find_declared_region(layout, region->name.text))
-            script_error(link->worker, region->name.position, "memory region '%s' is declared twice",
-                         region->name.text);
+    VEC_EACH (region, &link->script->regions)
         layout->regions[layout->region_count++].source = region;
-    }
-    VEC_EACH (alias, &link->script->region_aliases) {
+    VEC_EACH (alias, &link->script->region_aliases)
         require_region(link, alias->region);
-        if (find_declared_region(layout, alias->alias.text))
-            script_error(link->worker, alias->alias.position, "'%s' is already the name of a memory region",
-                         alias->alias.text);
-    }
 }
 
 // ---- Statements ----
@@ -214,9 +204,6 @@ static PlannedSection *plan_section(Link *link, const SectionDescription *descri
 {
     PlannedSection *section = new_planned_section(link, description->name, description);
     set_placement(link, section, &description->placement);
-    if (description->load_address && section->load_region)
-        script_error(link->worker, description->position,
-                     "section '%s' has both a load address and a load region", description->name);
     if (section->load_region && !section->named_region && !description->address)
         section->named_region = section->load_region;
     VEC_EACH (statement, &description->statements)
@@ -465,8 +452,6 @@ bool layout_prepare(Link *link)
 {
     const Options *options = link->options;
     Layout *layout = link->layout = NEW(link->arena, Layout);
-    if (!link->script)
-        link->script = NEW(link->arena, Script);
     layout->max_page_size = options->max_page_size ? options->max_page_size : link->target->max_page_size;
     layout->common_page_size =
         options->common_page_size ? options->common_page_size : link->target->common_page_size;
@@ -490,9 +475,4 @@ bool layout_prepare(Link *link)
     check_segment_names(link);
     declare_script_symbols(link);
     return diag_checkpoint(link->worker);
-}
-
-void layout_set_reserve(Link *link, ReserveHook reserve_after)
-{
-    link->layout->reserve_after = reserve_after;
 }

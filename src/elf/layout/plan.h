@@ -80,7 +80,8 @@ struct PlannedSection {
     const SectionDescription *description;
     Step *step; // its own, in the plan
     StepList steps;
-    PlannedSection *namesake; // the next of the same name
+    PlannedSection *namesake;      // the next of the same name
+    PlannedSection *last_namesake; // set only in the first of them
     Region *named_region, *load_region;
     const ScriptNameList *segments, *inherited_segments;
 
@@ -94,6 +95,7 @@ struct PlannedSection {
     bool is_kept;          // not dropped for being empty
     bool has_symbols;      // even if dropped, it moves the location counter
     bool has_data;
+    bool has_loaded_input; // for adopt_output_flags()
     bool has_subalignment;
     uint8_t subalignment_log2;
     OptionalValue given_address; // by --section-start
@@ -172,7 +174,6 @@ struct Layout {
     Region *regions; // the default, then those of MEMORY
     uint32_t region_count;
     uint64_t max_page_size, common_page_size;
-    ReserveHook reserve_after;
     VEC(SectionBound) bounds;
 
     // Only under --section-order. The headers that it lists are laid out like sections, but are not outputs.
@@ -251,6 +252,7 @@ void write_default_sections(Arena *arena, const Options *options, const Target *
 void write_hunk_sections(Arena *arena, TextBuffer *out);
 
 // plan.c
+void append_steps(StepList *list, StepList more);
 Step *append_step(Arena *arena, StepList *list, StepKind kind);
 PlannedSection *new_planned_section(Link *link, const char *name, const SectionDescription *description);
 uint32_t add_rule(Link *link, PlannedSection *owner, const InputRule *source);
@@ -286,6 +288,10 @@ uint32_t next_matching_rule(const Link *link, const InputSection *section, uint3
 // Decides ONLY_IF_RO and ONLY_IF_RW, and matches the members of the sections that fail anew.
 void apply_constraints(Link *link);
 void warn_of_absent_files(Link *link);
+
+// member_flags.c
+// Once every section has its final rule, and before the scan.
+void adopt_output_flags(Link *link);
 
 // overrides.c
 void prepare_overrides(Link *link);

@@ -195,17 +195,6 @@ static void choose_providers(Link *link)
     }
 }
 
-static InputSection *defining_section(const InputFile *file, const ElfSymbol *definition, bool big_endian)
-{
-    uint32_t header = definition->section;
-    if (header == SHN_XINDEX && file->extended_indices)
-        header =
-            (uint32_t)load_uint(file->extended_indices + 4 * (definition - file->symbols), 4, big_endian);
-    else if (header >= SHN_LORESERVE)
-        return NULL;
-    return file_section(file, header);
-}
-
 // Notes what an object says of the symbol, before the script's definition takes its place.
 static void learn_from_object(Link *link, ScriptSymbol *symbol)
 {
@@ -227,7 +216,7 @@ static void learn_from_object(Link *link, ScriptSymbol *symbol)
             symbol_keep(link, symbol->id);
         return;
     }
-    InputSection *section = defining_section(file, definition, link->form.big_endian);
+    InputSection *section = symbol_section(link, file, (uint32_t)(definition - file->symbols));
     symbol->replaces_definition = symbol->is_absolute || (section && section->kind != SECTION_MERGE);
     symbol->replaced_section = symbol->is_absolute ? NULL : section;
     symbol->replaced_value = definition->value;
@@ -333,6 +322,7 @@ bool layout_define_symbols(Link *link)
 {
     Layout *layout = link->layout;
     apply_constraints(link);
+    adopt_output_flags(link);
     warn_of_absent_files(link);
     VEC_EACH (entry, &layout->symbols)
         if (!(*entry)->id)

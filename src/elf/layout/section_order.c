@@ -106,8 +106,7 @@ static bool is_own_step(const Link *link, const Step *step)
 static void move_step(StepList *list, Step *step)
 {
     step->next = NULL;
-    *(list->last ? &list->last->next : &list->first) = step;
-    list->last = step;
+    append_steps(list, (StepList){step, step});
 }
 
 // Gives each item's steps, and then those that come after the list. An empty section, or a symbol such as

@@ -41,8 +41,6 @@ bool lto_settle(Link *link);
 bool lto_begin_second_pass(const Link *ended, Link *blank);
 // The link as the first pass left it.
 Link *lto_first_pass(const Link *link);
-// What the first pass found at a path, or null.
-const OpenedPath *lto_opened_before(const Link *link, const char *path);
 // Before the files are numbered.
 void lto_insert_objects(Link *link);
 // Before any file is loaded.

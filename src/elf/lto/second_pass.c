@@ -113,11 +113,6 @@ Link *lto_first_pass(const Link *link)
     return link->lto->first_pass;
 }
 
-const OpenedPath *lto_opened_before(const Link *link, const char *path)
-{
-    return name_map_get(&link->lto->first_pass->inputs->paths, path, strlen(path));
-}
-
 void lto_insert_objects(Link *link)
 {
     const Lto *lto = link->lto;

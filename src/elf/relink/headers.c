@@ -2,8 +2,8 @@
 #include "elf/relink/relink.h"
 
 #include "elf/resolve/symbols.h"
-#include "elf/synthetic/build_id.h"
 #include "elf/synthetic/internal.h"
+#include "elf/synthetic/notes.h"
 #include "elf/synthetic/tally.h"
 
 static ElfHeader read_header(Relink *relink)

@@ -33,7 +33,6 @@ void prepare_after_inputs(Link *link)
 
 void prepare_before_binding(Link *link)
 {
-    layout_set_reserve(link, room_after);
     add_placeholder_sections(link);
     // An edit may define a name that only these mention, and it must then be exported.
     VEC_EACH (library, &link->inputs->dependencies)

@@ -306,7 +306,7 @@ OrderedMember record_member(const Link *link, const InputSection *section, const
 
 uint64_t record_properties(const InputFile *file)
 {
-    uint64_t hash = 1 + (uint64_t)file->wants_executable_stack + 2 * (uint64_t)file->has_stack_note;
+    uint64_t hash = 1 + (uint64_t)file->wants_executable_stack;
     VEC_EACH (index, &file->property_notes)
         hash = XXH3_64bits_withSeed(file->bytes.data + file->headers[*index].offset,
                                     file->headers[*index].type == SHT_NOBITS ? 0 : file->headers[*index].size,

@@ -26,8 +26,7 @@ static uint64_t position_in_group(const Link *link, const InputFile *file, const
                                   uint32_t header)
 {
     const ElfSection *table = &file->headers[group->header];
-    for (uint64_t position = 1; group->is_comdat && table->type == SHT_GROUP && position < table->size / 4;
-         position++)
+    for (uint64_t position = 1; table->type == SHT_GROUP && position < table->size / 4; position++)
         if (group_member(link, file, table, position) == header)
             return position;
     return 0;
@@ -54,12 +53,9 @@ const InputSection *kept_copy_of(const Link *link, const InputFile *file, const 
 {
     if (!(lost->traits & TRAIT_LOST_CONTEST) || (lost->flags & SHF_ALLOC))
         return NULL;
-    VEC_EACH (group, &file->groups) {
-        uint64_t position = position_in_group(link, file, group, lost->index);
-        if (position)
-            return matching_member(link, lost, group->signature, position);
-    }
-    return NULL;
+    const Group *group = &file->groups.items[lost->detail];
+    uint64_t position = position_in_group(link, file, group, lost->index);
+    return position ? matching_member(link, lost, group->signature, position) : NULL;
 }
 
 bool find_kept_copy(const Link *link, const InputFile *file, uint32_t index, uint64_t *address)

@@ -29,7 +29,6 @@ ALWAYS_INLINE void scan_address(const ScanStep *step, const RelocSpec *spec, Dyn
         counts->relative++;
         break;
     case ACTION_SYMBOLIC:
-        scan_need(step, NEEDS_DYNAMIC_SYMBOL);
         counts->symbolic++;
         break;
     case ACTION_STAND_IN:

@@ -1,7 +1,7 @@
 #include "elf/relocatable/groups.h"
 
 #include "base/pool.h"
-#include "base/sort.h"
+#include "elf/input/dependents.h"
 #include "elf/input/object.h"
 #include "elf/synthetic/record_buffer.h"
 #include "script/script.h"
@@ -13,45 +13,10 @@ bool keeps_groups(const Link *link)
     return !link->options->force_group_allocation && !link->script->force_group_allocation;
 }
 
-static void tie(Worker *worker, InputFile *file, InputSection *owner, const InputSection *dependent)
-{
-    owner->traits |= TRAIT_HAS_DEPENDENTS;
-    VEC_PUSH(&worker->arena, &file->dependents,
-             (Dependent){(uint32_t)(owner - file->sections), (uint32_t)(dependent - file->sections)});
-}
-
-// The members make a ring, in which each keeps the next.
-static void tie_ring(const Link *link, Worker *worker, InputFile *file, const ElfSection *header)
-{
-    InputSection *first = NULL, *previous = NULL;
-    for (uint64_t i = 1; i < header->size / WORD_SIZE; i++) {
-        InputSection *member = file_section(file, group_member(link, file, header, i));
-        if (!member || RELAXED(member->state) == SECTION_DISCARDED)
-            continue;
-        if (previous)
-            tie(worker, file, previous, member);
-        first = first ? first : member;
-        previous = member;
-    }
-    if (previous != first)
-        tie(worker, file, previous, first);
-}
-
-static int compare_owners(const void *a, const void *b, const void *context)
-{
-    (void)context;
-    return compare_u64(((const Dependent *)a)->owner, ((const Dependent *)b)->owner);
-}
-
 static void tie_file(void *context, Worker *worker, uint32_t position)
 {
     const Link *link = context;
-    InputFile *file = link->objects.items[position];
-    VEC_EACH (group, &file->groups)
-        if (file->headers[group->header].type == SHT_GROUP)
-            tie_ring(link, worker, file, &file->headers[group->header]);
-    sort_stable(&worker->arena, file->dependents.items, file->dependents.count, sizeof(Dependent),
-                compare_owners, NULL);
+    tie_whole_groups(link, worker, link->objects.items[position]);
 }
 
 void tie_group_members(Link *link)

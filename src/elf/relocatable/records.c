@@ -33,7 +33,7 @@ static void put_translated(RecordWriter *writer, const RelocRun *run, ElfReloc r
 static void put_run(RecordWriter *writer, const RelocRun *run)
 {
     const Link *link = writer->link;
-    bool is_reversed = !(run->section->flags & SHF_EXECINSTR) && is_reversed_array(link, run->section);
+    bool is_reversed = is_reversed_array(link, run->section);
     bool may_be_relaxed = !link_is_relocatable(link) && (run->section->flags & SHF_ALLOC);
     for (uint32_t i = 0, length; i < run->count; i += length) {
         ElfReloc records[2] = {run->relocs[i]};

@@ -4,11 +4,11 @@
 #include "base/pool.h"
 #include "base/sort.h"
 #include "elf/input/inputs.h"
+#include "elf/input/target_choice.h"
 #include "elf/layout/plan.h"
 #include "elf/select/merge.h"
 #include "elf/synthetic/plt.h"
 #include "elf/synthetic/symbol_table.h"
-#include "elf/write/flat.h"
 
 #include <inttypes.h>
 

@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "elf/diagnose/explain.h"
 #include "elf/diagnose/places.h"
+#include "elf/input/dependents.h"
 #include "elf/input/inputs.h"
 #include "elf/input/object.h"
 #include "elf/resolve/claims.h"
@@ -13,11 +14,12 @@
 
 #define LOOK_AHEAD 12
 
-static void discard(InputSection *section)
+static void discard(InputSection *section, uint32_t group)
 {
     if (section) {
         atomic_store_explicit(&section->state, SECTION_DISCARDED, memory_order_relaxed);
         section->traits |= TRAIT_LOST_CONTEST;
+        section->detail = group;
     }
 }
 
@@ -31,14 +33,14 @@ static void discard_losing_groups(const Link *link, Worker *worker, InputFile *f
             continue;
         const ElfSection *header = &file->headers[group->header];
         if (header->type != SHT_GROUP)
-            discard(file_section(file, group->header));
+            discard(file_section(file, group->header), i);
         for (uint64_t position = 1; header->type == SHT_GROUP && position < header->size / 4; position++) {
             uint32_t member = group_member(link, file, header, position);
             if (UNLIKELY(member >= file->header_count)) {
                 file_error(worker, file, "damaged: a group has an invalid member");
                 return;
             }
-            discard(file_section(file, member));
+            discard(file_section(file, member), i);
         }
     }
 }
@@ -165,6 +167,7 @@ static void bind_object(void *context, Worker *worker, uint32_t position)
     Link *link = context;
     InputFile *file = link->objects.items[position];
     discard_losing_groups(link, worker, file);
+    discard_dependents(file);
 
     uint32_t global_count = file->symbol_count - file->first_global, owned_count = 0;
     OwnedSymbol *owned =

@@ -22,7 +22,7 @@ static bool read_lists(Link *link, const TextList *paths, const char *what, List
 static void add_patterns(Link *link, VersionScript *list, const char *const *patterns, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        dynamic_list_add(link->arena, list, patterns[i], false);
+        dynamic_list_add(link->arena, list, patterns[i]);
 }
 
 static bool prepare_dynamic_list(Link *link)

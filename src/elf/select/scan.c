@@ -1,6 +1,5 @@
 #include "elf/select/scan.h"
 
-#include "base/bisect.h"
 #include "elf/input/contents.h"
 #include "elf/report/questions.h"
 #include "elf/resolve/resolve.h"
@@ -130,13 +129,6 @@ static void scan_frames(const Link *link, Worker *worker, const InputFile *file,
     }
 }
 
-uint32_t first_dependent(const InputFile *file, const InputSection *section)
-{
-    uint32_t owner = (uint32_t)(section - file->sections), index = 0;
-    BISECT(index, file->dependents.count, file->dependents.items[index].owner < owner);
-    return index;
-}
-
 static void mark_dependents(const Link *link, Worker *worker, const InputFile *file,
                             const InputSection *section)
 {
@@ -182,17 +174,6 @@ static bool is_root(const Link *link, const InputSection *section)
            (!(section->flags & SHF_ALLOC) && !(section->traits & TRAIT_IS_DEPENDENT));
 }
 
-// A section that is ordered by another goes when that one does.
-static void discard_dependents(const InputFile *file)
-{
-    VEC_EACH (pair, &file->dependents) {
-        InputSection *dependent = &file->sections[pair->dependent];
-        if ((dependent->flags & SHF_LINK_ORDER) &&
-            RELAXED(file->sections[pair->owner].state) == SECTION_DISCARDED)
-            atomic_store_explicit(&dependent->state, SECTION_DISCARDED, memory_order_relaxed);
-    }
-}
-
 static void visit_roots(void *context, Worker *worker, uint32_t position)
 {
     const Link *link = context;
@@ -227,8 +208,6 @@ static void print_collected_sections(Link *link)
 
 bool scan_sections(Link *link)
 {
-    VEC_EACH (file, &link->objects)
-        discard_dependents(*file);
     traverse(link->worker, "scan",
              &(Traversal){link->objects.count, visit_roots, visit_batch, link, link->scanner->worklists});
     if (link->options->print_gc_sections)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/name_map.h"
+#include "elf/input/dependents.h"
 #include "elf/reloc/reloc.h"
 #include "passes/worklist.h"
 
@@ -25,9 +26,6 @@ bool scan_sections(Link *link);
 
 // The sections that a reference to __start_NAME or __stop_NAME keeps, or null.
 const SectionList *sections_kept_by_bound(const Link *link, const Symbol *bound);
-// The position in `file->dependents` of the first that the section owns, if it owns any.
-uint32_t first_dependent(const InputFile *file, const InputSection *section);
-
 // The rest is for the scan loop.
 
 typedef struct {

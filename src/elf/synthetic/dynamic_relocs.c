@@ -11,7 +11,7 @@ bool is_reversed_array(const Link *link, const InputSection *section)
     if (LIKELY(output->type != SHT_INIT_ARRAY && output->type != SHT_FINI_ARRAY))
         return false;
     const char *name = section_name(link, section);
-    return section->size % elf_word_size(link->form) == 0 &&
+    return section->size % elf_word_size(link->form) == 0 && !(section->flags & SHF_EXECINSTR) &&
            (starts_with(name, ".ctors") || starts_with(name, ".dtors"));
 }
 
@@ -35,6 +35,10 @@ AddressAction dynamic_reloc_action(const Link *link, const InputSection *section
     return action_for(link, link->files[section->file], section, reloc);
 }
 
+// Called for each relocation that one section leaves. For a relative one `symbol` is 0.
+typedef void (*DynamicRelocVisitor)(void *context, uint64_t offset, uint32_t type, SymbolId symbol,
+                                    uint64_t addend);
+
 ALWAYS_INLINE void walk_section(const Link *link, Worker *worker, const InputSection *section,
                                 DynamicRelocVisitor visit, void *context)
 {
@@ -57,12 +61,6 @@ ALWAYS_INLINE void walk_section(const Link *link, Worker *worker, const InputSec
                                                                 : link->target->dynamic.absolute,
                   file_global(file, reloc->symbol), (uint64_t)reloc->addend);
     }
-}
-
-void visit_dynamic_relocs(const Link *link, Worker *worker, const InputSection *section,
-                          DynamicRelocVisitor visit, void *context)
-{
-    walk_section(link, worker, section, visit, context);
 }
 
 void forget_dynamic_relocs(const Link *link, Worker *worker, InputSection *section)
@@ -209,6 +207,6 @@ static void clear_word(void *context, uint64_t offset, uint32_t type, SymbolId s
 
 void clear_relocated_words(const Link *link, Worker *worker, const InputSection *section, uint8_t *bytes)
 {
-    visit_dynamic_relocs(link, worker, section, clear_word,
-                         &(Clearer){bytes, elf_word_size(link->form), can_pack_section(link, section)});
+    walk_section(link, worker, section, clear_word,
+                 &(Clearer){bytes, elf_word_size(link->form), can_pack_section(link, section)});
 }

@@ -46,11 +46,5 @@ void write_dynamic_relocs(const Link *link, Worker *worker, const InputFile *fil
 // What the scan decided for a relocation of a loaded section.
 AddressAction dynamic_reloc_action(const Link *link, const InputSection *section, const ElfReloc *reloc);
 
-// Calls `visit` for each relocation that one section leaves. For a relative one `symbol` is 0.
-typedef void (*DynamicRelocVisitor)(void *context, uint64_t offset, uint32_t type, SymbolId symbol,
-                                    uint64_t addend);
-void visit_dynamic_relocs(const Link *link, Worker *worker, const InputSection *section,
-                          DynamicRelocVisitor visit, void *context);
-
 // A .ctors or .dtors runs from its end, so its words are reversed when it joins an array that does not.
 bool is_reversed_array(const Link *link, const InputSection *section);

@@ -21,6 +21,7 @@ static inline bool synthetic_is_live(const Link *link, SyntheticKind kind)
 uint64_t synthetic_address(const Link *link, SyntheticKind kind);
 uint32_t synthetic_output_index(const Link *link, SyntheticKind kind);
 
+// standard_symbols.c
 // Before binding: defines those of _DYNAMIC, __start_NAME and their kin that something refers to.
 void define_standard_symbols(Link *link);
 // For Target.define_symbols: defines a hidden symbol if an object needs it. Null if none does.

@@ -5,7 +5,7 @@
 #include "base/sort.h"
 #include "elf/input/elf_file.h"
 #include "elf/input/shared.h"
-#include "elf/synthetic/internal.h"
+#include "elf/synthetic/notes.h"
 #include "elf/synthetic/record_buffer.h"
 #include "elf/synthetic/tally.h"
 #include "elf/synthetic/x86_reports.h"
@@ -117,11 +117,6 @@ static int compare_types(const void *a, const void *b, const void *context)
 static void build_note(Link *link, const Properties *properties)
 {
     RecordBuffer out = {link};
-    record_put(&out, 4, 4);
-    record_put(&out, 0, 4);
-    record_put(&out, NT_GNU_PROPERTY_TYPE_0, 4);
-    text_append(link->arena, &out.bytes, "GNU", 4);
-    uint32_t header_size = out.bytes.count;
     if (link->options->memory_seal && !link_is_relocatable(link)) {
         record_put(&out, MEMORY_SEAL, 4);
         record_put(&out, 0, 4);
@@ -134,9 +129,9 @@ static void build_note(Link *link, const Properties *properties)
         record_put(&out, (*property)->value, 4);
         record_pad(&out, elf_word_size(link->form));
     }
-    store_uint(out.bytes.items + 4, out.bytes.count - header_size, 4, link->form.big_endian);
-    if (out.bytes.count > header_size)
-        synthetic_use(link, SYNTHETIC_PROPERTY_NOTE, out.bytes.count, out.bytes.items);
+    if (out.bytes.count)
+        use_note(link, SYNTHETIC_PROPERTY_NOTE, "GNU", NT_GNU_PROPERTY_TYPE_0,
+                 (Bytes){(const uint8_t *)out.bytes.items, out.bytes.count});
 }
 
 // Of the file that was read last.

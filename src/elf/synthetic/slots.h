@@ -71,9 +71,14 @@ static inline uint64_t module_origin(const Link *link)
     return link->tls_address + link->target->module_offset_bias;
 }
 
+// copies.c
 // Before the tally: finds the other names of the data that is copied, which must all move with it.
 bool plan_copies(Link *link);
 uint64_t copy_alignment(const InputFile *library, const ElfSymbol *entry);
+// For assign_slots(): gives room to one library's copies, whose slots are the last from `first_slots` on.
+void assign_copies(Link *link, uint32_t first_slots);
+
+// slots.c
 // After the tally: gives out the slots and sizes their sections.
 void assign_slots(Link *link);
 

@@ -1,56 +1,16 @@
 #include "elf/write/flat.h"
 
 #include "base/sort.h"
+#include "elf/input/target_choice.h"
 #include "elf/write/flat_text.h"
 #include "elf/write/hunk.h"
 #include "elf/write/image.h"
 #include "elf/write/write.h"
-#include "script/script.h"
 
 #include <inttypes.h>
 
 #define LONGEST_BINARY_GAP (1 * GIB)
 #define LARGEST_TEXT_IMAGE (256 * MIB)
-
-static const char flat_names[][12] = {
-    [FORMAT_BINARY] = "binary", [FORMAT_IHEX] = "ihex", [FORMAT_SREC] = "srec", [FORMAT_HUNK] = "amigahunk"};
-
-const char *output_format_name(const Link *link)
-{
-    return link->format == FORMAT_ELF ? link->target->format_name : flat_names[link->format];
-}
-
-bool choose_output_format(Link *link)
-{
-    const Target *target = link->target;
-    const char *option = link->options->output_format;
-    ScriptName format = link->script->output_format, architecture = link->script->output_arch;
-    if (architecture.text && !is_architecture_of(target, architecture.text))
-        return script_error(link->worker, architecture.position,
-                            "architecture %s is incompatible with this link, which is for %s",
-                            architecture.text, target->architecture);
-    Choice big_endian = link->options->big_endian;
-    if (big_endian != CHOICE_DEFAULT && (big_endian == CHOICE_YES) != link->form.big_endian)
-        return diag_error(link->worker, 0, "unsupported option: %s (%s has the other byte order)",
-                          big_endian == CHOICE_YES ? "-EB" : "-EL", target->emulation);
-    const char *name = option ? option : format.text;
-    if (!name || same_text(name, "elf") || same_text(name, target->format_name))
-        return true;
-    for (OutputFormat flat = FORMAT_BINARY; flat < COUNT_OF(flat_names); flat++)
-        if (same_text(name, flat_names[flat]))
-            link->format = flat;
-    if (link->format == FORMAT_HUNK && (target->machine != EM_68K || link->is_pic))
-        return diag_error(link->worker, 0, "output format %s is only for position-dependent m68k executables",
-                          name);
-    if (link->format != FORMAT_ELF)
-        return link->options->kind != OUTPUT_RELOCATABLE ||
-               diag_error(link->worker, 0, "-r cannot be used with output format %s", name);
-    const char *message = arena_format(
-        link->arena, "output format %s is incompatible with this link; it can be %s, binary, ihex or srec",
-        name, target->format_name);
-    return option ? diag_error(link->worker, 0, "%s", message)
-                  : script_error(link->worker, format.position, "%s", message);
-}
 
 typedef VEC(OutputSection *) LoadedSections;
 

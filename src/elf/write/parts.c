@@ -162,37 +162,46 @@ static void add_synthetic(Link *link, PartList *parts, const InputSection *secti
 
 // ---- Runs of input sections ----
 
-// Fills the gap from `start` to `end` of an output section. `to` is where `start` goes.
-static void fill_gap(const Link *link, const OutputSection *output, uint64_t start, uint64_t end, uint8_t *to)
+// Sets `size` bytes to a repeating pattern, of which `phase` bytes have gone before.
+static void repeat_pattern(Bytes pattern, uint64_t phase, uint8_t *to, uint64_t size)
 {
-    Bytes pattern = output->flags & SHF_EXECINSTR ? link->target->code_fill : (Bytes){0};
-    VEC_EACH (fill, &output->fills)
-        if (fill->offset <= start)
-            pattern = fill->pattern;
     if (pattern.size <= 1) {
-        memset(to, pattern.size ? pattern.data[0] : 0, end - start);
+        memset(to, pattern.size ? pattern.data[0] : 0, size);
         return;
     }
+    uint64_t skipped = phase < pattern.size ? phase : phase % pattern.size;
+    uint64_t head = min_u64(pattern.size - skipped, size), done = min_u64(pattern.size, size);
+    memcpy(to, pattern.data + skipped, head);
+    memcpy(to + head, pattern.data, done - head);
     // A kernel pads megabytes of its code, so each copy doubles what is filled.
-    uint64_t size = end - start, done = min_u64(pattern.size, size);
-    memcpy(to, pattern.data, done);
     for (; done < size; done *= 2)
         memcpy(to + done, to, min_u64(done, size - done));
 }
 
-// A gap takes a new pattern where a FILL command stands in it.
-static void fill_gaps(const Link *link, const OutputSection *output, uint64_t start, uint64_t end,
-                      uint8_t *to)
+// Fills from `start` to `end` of an output section, within a gap that begins at `gap`. `to` is where
+// `start` goes. The gap takes a new pattern where a FILL command stands in it.
+static void fill_gap(const Link *link, const OutputSection *output, uint64_t gap, uint64_t start,
+                     uint64_t end, uint8_t *to)
 {
-    VEC_EACH (fill, &output->fills) {
-        if (fill->offset > start && fill->offset < end) {
-            fill_gap(link, output, start, fill->offset, to);
-            to += fill->offset - start;
-            start = fill->offset;
-        }
+    Fill plain = {0, output->flags & SHF_EXECINSTR ? link->target->code_fill : (Bytes){0}};
+    uint32_t next = 0;
+    BISECT(next, output->fills.count, output->fills.items[next].offset <= start);
+    for (; start < end; next++) {
+        const Fill *fill = next ? &output->fills.items[next - 1] : &plain;
+        uint64_t stop = next < output->fills.count ? min_u64(output->fills.items[next].offset, end) : end;
+        repeat_pattern(fill->pattern, start - max_u64(gap, fill->offset), to, stop - start);
+        to += stop - start;
+        start = stop;
     }
-    if (start < end)
-        fill_gap(link, output, start, end, to);
+}
+
+// Where the contents before this member end. A long gap spans several parts.
+static uint64_t end_of_members_before(const OutputSection *output, uint32_t index)
+{
+    while (index--)
+        if (output->members.items[index]->size)
+            return output->members.items[index]->offset + output->members.items[index]->size;
+    return 0;
 }
 
 static void write_members(const Link *link, Worker *worker, const Part *part, uint8_t *to)
@@ -200,6 +209,7 @@ static void write_members(const Link *link, Worker *worker, const Part *part, ui
     const OutputSection *output = part->subject;
     InputSection *const *members = output->members.items + part->first;
     uint64_t start = part->offset - output->file_offset, cursor = start;
+    uint64_t gap = end_of_members_before(output, part->first);
     for (uint32_t i = 0; i < part->count; i++) {
         if (i + 2 * LOOK_AHEAD < part->count)
             __builtin_prefetch(members[i + 2 * LOOK_AHEAD]);
@@ -211,11 +221,11 @@ static void write_members(const Link *link, Worker *worker, const Part *part, ui
         if (!member->size)
             continue;
         if (member->offset > cursor)
-            fill_gaps(link, output, cursor, member->offset, to + (cursor - start));
+            fill_gap(link, output, gap, cursor, member->offset, to + (cursor - start));
         write_section(link, worker, member, to + (member->offset - start));
-        cursor = member->offset + member->size;
+        gap = cursor = member->offset + member->size;
     }
-    fill_gaps(link, output, cursor, start + part->size, to + (cursor - start));
+    fill_gap(link, output, gap, cursor, start + part->size, to + (cursor - start));
 }
 
 // The first member from `index` on that starts at or after the offset.
@@ -238,7 +248,7 @@ static void add_members(Link *link, PartList *parts, const OutputSection *output
             if (member->size)
                 break;
         }
-        // A short gap stays whole, so that its pattern is not started again.
+        // A short gap is not worth a part of its own.
         uint64_t next =
             last < output->members.count ? min_u64(output->members.items[last]->offset, end) : end;
         if (next > cut && next - cut < PART_SIZE)

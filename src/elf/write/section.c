@@ -7,7 +7,8 @@
 #include "elf/synthetic/dynamic_relocs.h"
 #include "script/glob.h"
 
-uint64_t dead_reference_value(const Link *link, Worker *worker, const InputSection *section)
+// What a reference from this section, which is not loaded, gets if its target is not in the output.
+static uint64_t dead_reference_value(const Link *link, Worker *worker, const InputSection *section)
 {
     const char *name = section_name(link, section);
     const NamedValueList *overrides = &link->options->dead_reloc_values;

@@ -7,8 +7,8 @@
 #include "elf/debug/indexes.h"
 #include "elf/debug/separate.h"
 #include "elf/report/budget.h"
-#include "elf/synthetic/build_id.h"
 #include "elf/synthetic/internal.h"
+#include "elf/synthetic/notes.h"
 #include "elf/write/flat.h"
 #include "elf/write/image.h"
 

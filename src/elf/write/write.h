@@ -5,7 +5,7 @@
 // of its pages and keeps it out of the linker's memory.
 #pragma once
 
-#include "elf/synthetic/build_id.h"
+#include "elf/synthetic/notes.h"
 #include "elf/write/parts.h"
 
 // Writes a file of `size` bytes from parts in any order, with zeros between them, and commits it unless

@@ -31,3 +31,8 @@ link_direct new.so "${fixed[@]}" --pack-dyn-relocs=relr --use-android-relr-tags 
 lacks ANDROID llvm-readelf-22 -d new.so
 link_direct none.so "${fixed[@]}" --pack-dyn-relocs=android+relr --pack-dyn-relocs=none
 same_bytes plain.so none.so
+
+# The link starts again to make room for the table, and a pipe can be read only once.
+compile two.c -fPIC <<<'void *shown = &shown, *concealed = &concealed;'
+link_direct piped.so -shared two.o --pack-dyn-relocs=android --version-script <(echo '{ global: shown; local: *; };')
+same shown "$(exported_symbols piped.so)"

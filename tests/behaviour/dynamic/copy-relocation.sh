@@ -14,3 +14,9 @@ link_c exe -no-pie main.o libdata.so
 prints '42 0' ./exe
 has 'COPY.* table' readelf -r exe
 fails cc -o exe -no-pie main.o libdata.so -Wl,-z,nocopyreloc,-z,text
+
+# Nothing says how much of this one to copy.
+shared libbare.so <<<'__asm__(".data\n.globl bare\nbare: .long 7\n.text");'
+compile bare.c -fno-PIE <<<'extern int bare; int main(void) { return bare; }'
+succeeds cc -o exe -no-pie bare.o libbare.so
+veld_says "'bare' of libbare.so has no type or size"

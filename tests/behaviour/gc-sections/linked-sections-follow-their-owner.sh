@@ -17,3 +17,16 @@ link_c exe main.o value.o parts.o -Wl,--gc-sections
 prints 42 ./exe
 has 'the live one' readelf -p .notes_on_data exe
 lacks 'the dead one' readelf -p .notes_on_data exe
+
+# It is discarded with that one too, and its symbols are then of no use.
+compile owner.s <<'EOF'
+.section .owner,"a"
+owner: .long 0
+.section .follower,"ao",%progbits,owner
+.globl follower
+follower: .long 1
+EOF
+compile user.s <<<'.data; .dc.a follower'
+echo 'SECTIONS { /DISCARD/ : { *(.owner) } } INSERT AFTER .text;' >discard.ld
+fails cc -o exe main.o value.o parts.o owner.o user.o -T discard.ld
+says discarded

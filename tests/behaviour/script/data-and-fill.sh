@@ -21,3 +21,9 @@ echo 'SECTIONS { .table 0x1000 : { BYTE(1) . += 3001; } = 0x616263 }' >long.ld
 link_direct exe -T long.ld start.o
 objcopy -O binary -j .table exe table
 same "$(printf 'abc%.0s' {1..1000})a" "$(tail -c +2 table)"
+
+# A pattern keeps its phase across a gap that is written in many pieces.
+echo 'SECTIONS { .table 0x1000 : { BYTE(1) . += 900000; BYTE(2) } = 0x616263 }' >vast.ld
+link_direct exe -T vast.ld start.o
+objcopy -O binary -j .table exe table
+same '01 02' "$(sed 's/abc//g' table | od -An -tx1 | xargs)"

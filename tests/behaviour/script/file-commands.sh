@@ -39,3 +39,11 @@ link_direct exe -T image.ld first.o
 absent unused
 holds "$(address_of exe from_second) == 0x8000"
 has 'payload$' readelf -p .blob exe
+
+# -EL takes the last of three formats.
+if on_x86; then
+    compile_start
+    echo 'OUTPUT_FORMAT("srec", "srec", "ihex")' >formats.ld
+    ld -o image start.o -EL -T formats.ld
+    has '^:00000001FF' cat image
+fi

@@ -14,3 +14,10 @@ refuses 'SECTIONS { .text : { *(.text) . += 1 << 40; } }' 'too large'
 refuses 'SECTIONS { .text : { *(.text) . += 1 << 62; } }' 'too large'
 refuses 'SECTIONS { .text 0xfffffffffffffff0 : { *(.text) } }' 'does not fit'
 refuses 'a = b; b = a;' 'undefined symbol'
+refuses 'SECTIONS { OVERLAY 0x1000 : { /DISCARD/ { *(.data) } .one { *(.text) } } }' 'part of an OVERLAY'
+for level in {1..6}; do printf "INCLUDE level$((level + 1)).ld %.0s" {1..50} >"level$level.ld"; done
+touch level7.ld
+refuses 'INCLUDE level1.ld' 'INCLUDE is used more than'
+
+compile zeros.s <<<'.bss; .zero 64; .section .tbss,"awT",%nobits; .zero 4'
+refuses 'INPUT(zeros.o) SECTIONS { .bss : { *(.bss) *(.tbss) } .data : { *(.data) } }' "'.bss' mixes"

@@ -43,3 +43,7 @@ if linker_is veld; then
     link_direct exe -T text.ld parts.o
     has 'two\^Iwords$' readelf -p .words exe
 fi
+
+# Nothing asks what these come to.
+echo 'SECTIONS { /DISCARD/ : SUBALIGN(unknown) { *(.settings) } }' >discard.ld
+link_direct exe -T discard.ld parts.o
