@@ -73,7 +73,7 @@ def main():
         (*call, "signal=INT") for call in calls if call[0] not in ("exit_group", "rt_sigaction", "mmap")
     ]
     faults += [(*call, "signal=KILL") for call in calls if call[0] in CHANGING_FILES]
-    refused = 0
+    refused = Counter()
     for name, number, fault in faults:
         result = run(command, "-e", f"trace={name}", "-e", f"inject={name}:{fault}:when={number}")
         left = contents(OUT)
@@ -85,7 +85,7 @@ def main():
         if result.returncode == 0:
             is_right = left == new
         else:
-            refused += 1
+            refused[fault if fault.startswith("signal") else "error"] += 1
             explained = result.returncode == 1 and "error" in result.stderr
             # A file that is whole may have got its name before another failed, or before the signal.
             is_right = (explained or fault.startswith("signal")) and all(
@@ -94,9 +94,10 @@ def main():
         if not is_right:
             sizes = {file: len(data) for file, data in left.items()}
             sys.exit(f"{fault} at {name} {number}: status {result.returncode}, left {sizes}\n{result.stderr}")
-    if not refused:
-        sys.exit("no fault had any effect")
-    print(f"{len(faults)} faults, of which {refused} ended the link")
+    # A patch that meets an error gives way to a full link, which succeeds.
+    if refused.keys() < {"signal=INT", "signal=KILL"} | (set() if PREPARE else {"error"}):
+        sys.exit(f"a kind of fault had no effect; these had: {dict(refused)}")
+    print(f"{len(faults)} faults, of which {refused.total()} ended the link")
 
 
 main()

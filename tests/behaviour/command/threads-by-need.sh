@@ -33,3 +33,17 @@ holds "$threads >= 2 && $threads <= $(nproc)"
 # A thin archive is small, however much it names.
 ar rcT thin.a large.o
 holds "$(threads_used ld --whole-archive thin.a --no-whole-archive) >= 2"
+
+# under_quota FILE=TEXT... COMMAND...: in a control group that only this test can see.
+under_quota() {
+    # shellcheck disable=SC2016 # The inner shell expands these.
+    unshare --map-root-user --mount bash -ec 'mount -t tmpfs none /sys/fs/cgroup; mkdir /sys/fs/cgroup/cpu
+        while [[ $1 == *=* ]]; do echo "${1#*=}" >"/sys/fs/cgroup/${1%=*}"; shift; done; exec "$@"' bash "$@"
+}
+if under_quota true 2>/dev/null && grep -q '^0::' /proc/self/cgroup; then
+    same 1 "$(threads_used under_quota 'cpu.max=50000 100000' "$LINKER" large.o)"
+    same 2 "$(threads_used under_quota 'cpu.max=150000 100000' "$LINKER" large.o)"
+    if grep -qE '[:,]cpu[:,]' /proc/self/cgroup; then
+        same 1 "$(threads_used under_quota cpu/cpu.cfs_{quota,period}_us=100000 "$LINKER" large.o)"
+    fi
+fi

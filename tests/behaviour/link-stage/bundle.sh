@@ -22,6 +22,12 @@ link_c libs/libnameless.so -shared nameless.o
 fails veld_link --bundle main.o libs/libnameless.so -o refused
 says 'cannot bundle libs/libnameless.so' 'no soname'
 absent refused
+# A library may name one with no soname by -l.
+mkdir second
+shared libs/libouter.so -Wl,--no-as-needed -Llibs -lnameless -Wl,-rpath,/nowhere <<<'int value(void); int outer(void) { return value(); }'
+compile caller.c -fPIE <<<'int outer(void); int main(void) { return outer() - 1; }'
+veld_link --bundle caller.o -Llibs -louter -o second/app
+LD_LIBRARY_PATH='' prints '' second/app
 fails veld_link --bundle --static main.o -Llibs -lvalue
 says '--bundle needs an output that can use shared libraries'
 rm -r private

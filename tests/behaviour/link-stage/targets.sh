@@ -45,11 +45,17 @@ lacks ' /usr/lib| -L/' stage --verbose --sysroot 'my root' exits.o -o rooted
 prints bye ./rooted
 stage --sysroot 'my root' --shared exits.o -o libexits.so
 has NODELETE readelf -d libexits.so
-compile wide.c <<<'volatile __int128 x = 1; int main(void) { return x / x; }'
+compile wide.c <<<'volatile __int128 x = 1; int main(void) { return x / x - 1; }'
 fails stage --sysroot 'my root' wide.o
 says 'undefined symbol: __divti3' 'no compiler runtime' 'looked in my root/usr/lib/gcc' 'libgcc-N-dev'
 fails stage --sysroot 'my root' --static hello.o
 says 'cannot find libgcc.a'
+
+# LLVM's runtime stands in for gcc's.
+mkdir -p 'my root/usr/lib/clang/22/lib/linux'
+ln -s "$(cc -print-libgcc-file-name)" 'my root/usr/lib/clang/22/lib/linux/libclang_rt.builtins-x86_64.a'
+stage --sysroot 'my root' wide.o -o wide
+prints '' ./wide
 
 # The newest compiler is the one used.
 for version in 9 10; do
