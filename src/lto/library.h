@@ -35,7 +35,6 @@ typedef void (*LtoMessageHandler)(int severity, const char *text, void *context)
     ROW(LtoModule *, lto_module_create_in_codegen_context, const void *, size_t, const char *, LtoMerger *)  \
     ROW(void, lto_module_dispose, LtoModule *)                                                               \
     ROW(const char *, lto_module_get_target_triple, LtoModule *)                                             \
-    ROW(const char *, lto_module_get_linkeropts, LtoModule *)                                                \
     ROW(bool, lto_module_is_thinlto, LtoModule *)                                                            \
     ROW(unsigned, lto_module_get_num_symbols, LtoModule *)                                                   \
     ROW(const char *, lto_module_get_symbol_name, LtoModule *, unsigned)                                     \

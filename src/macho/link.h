@@ -233,7 +233,7 @@ struct MachoFile {
     uint32_t number; // its place on the command line, archive members included
     _Atomic bool is_wanted;
     _Atomic uint32_t last_search; // that read this member for what replaces a common symbol
-    bool is_loaded, is_hidden, is_bitcode, splits_at_symbols;
+    bool is_loaded, is_hidden, is_bitcode, is_from_lto, splits_at_symbols;
 
     MachoSection *sections; // section number N is sections[N - 1]
     uint32_t section_count, symbol_count;

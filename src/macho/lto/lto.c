@@ -12,8 +12,18 @@
 // What ld64's debug map names when the objects are not kept.
 #define UNKEPT_OBJECT "/tmp/lto.o"
 
-// Where a name occurs.
-enum { IN_A_MODULE = 1, IN_SEVERAL_MODULES = 2, OUTSIDE_BITCODE = 4, IS_LISTED = 8 };
+// Where a name occurs, and whether the optimiser is free to drop its definition.
+enum { IN_A_MODULE = 1, IN_SEVERAL_MODULES = 2, OUTSIDE_BITCODE = 4, IS_LISTED = 8, IS_GIVEN_UP = 16 };
+
+// What is kept of a compilation, so that it can be undone.
+typedef struct {
+    Interner names;
+    const uint8_t *occurs;
+    MachoFile *modules; // as they were
+    uint32_t module_count;
+} Round;
+
+typedef VEC(Round) Rounds;
 
 static uint8_t *find_occurrences(const MachoLink *link)
 {
@@ -82,9 +92,12 @@ static void list_names(Compilation *compilation, const MachoFile *file, uint8_t 
             (!(*bits & OUTSIDE_BITCODE) && definer(link, symbol) != file))
             continue;
         *bits |= IS_LISTED;
-        if ((*bits & OUTSIDE_BITCODE) || is_needed_by_the_output(link, file, entry, symbol))
+        if ((*bits & OUTSIDE_BITCODE) || is_needed_by_the_output(link, file, entry, symbol)) {
             VEC_PUSH(link->arena, &compilation->preserved, symbol->name);
-        else if (*bits & IN_SEVERAL_MODULES)
+            continue;
+        }
+        *bits |= IS_GIVEN_UP;
+        if (*bits & IN_SEVERAL_MODULES)
             VEC_PUSH(link->arena, &compilation->shared, symbol->name);
     }
 }
@@ -152,7 +165,8 @@ static bool replace_modules(MachoLink *link, const Compilation *compilation)
                                  .bytes = bytes,
                                  .number = module->number,
                                  .is_wanted = true,
-                                 .is_loaded = true};
+                                 .is_loaded = true,
+                                 .is_from_lto = true};
         if ((link->options->lto_object_path &&
              !file_write_text(link->worker, paths[i], &(TextBuffer){(char *)bytes.data, (uint32_t)bytes.size},
                               1)) ||
@@ -173,11 +187,74 @@ static bool replace_modules(MachoLink *link, const Compilation *compilation)
     return true;
 }
 
-// The generated code may call a routine that is itself bitcode in an archive, so this can take several
-// rounds.
+// A weak definition that may be hidden is one whose address does not matter, so a second copy does no harm.
+static bool uses_given_up_name(const Round *round, const MachoFile *file)
+{
+    for (uint32_t i = 0; i < file->symbol_count; i++) {
+        const Nlist *entry = &file->nlists[i];
+        const char *name = nlist_name(file, entry);
+        const uint16_t hideable = N_WEAK_DEF | N_WEAK_REF;
+        if (!nlist_is_global(entry) ||
+            (nlist_is(entry, N_SECT) && (entry->description & hideable) == hideable))
+            continue;
+        uint32_t number =
+            interner_find(&round->names, interner_key(&round->names, name, (uint32_t)strlen(name), 0));
+        if (round->occurs[number] & IS_GIVEN_UP)
+            return true;
+    }
+    return false;
+}
+
+// Whether a file that came in after a compilation shares a name with its modules that was not preserved.
+static bool came_too_late(const MachoLink *link, const Rounds *rounds)
+{
+    VEC_EACH (round, rounds)
+        VEC_EACH (file, &link->files)
+            if (!(*file)->is_from_lto && uses_given_up_name(round, *file))
+                return true;
+    return false;
+}
+
+// Puts the bitcode back in the place of its objects. The files that came in since then stay.
+static void undo_rounds(MachoLink *link, Rounds *rounds)
+{
+    VEC_EACH (round, rounds) {
+        for (const MachoFile *module = round->modules; module < round->modules + round->module_count;
+             module++) {
+            MachoFile *file = link->inputs->by_number.items[module->number];
+            if (!file->is_loaded)
+                VEC_PUSH(link->arena, &link->files, file);
+            *file = *module;
+        }
+    }
+    rounds->count = 0;
+    link->lto->has_kept_object = false;
+}
+
+static Round start_round(Compilation *compilation)
+{
+    const MachoLink *link = compilation->link;
+    uint32_t count = compilation->modules.count;
+    uint8_t *occurs = find_occurrences(link);
+    Round round = {link->names, occurs, NEW_ARRAY(link->arena, MachoFile, count), count};
+    for (uint32_t i = 0; i < count; i++) {
+        round.modules[i] = *compilation->modules.items[i];
+        list_names(compilation, compilation->modules.items[i], occurs);
+    }
+    return round;
+}
+
+static bool resolve_again(MachoLink *link)
+{
+    return macho_resolve(link) && diag_checkpoint(link->worker);
+}
+
+// More files may join the link once there is machine code: it may call routines of the compiler's own, and
+// only then does libLTO tell which libraries a module asks for. Those files may be bitcode too, and may need
+// what the optimiser has dropped, so this can take several rounds. Each has more files than the last.
 bool macho_compile_bitcode(MachoLink *link)
 {
-    while (link->lto) {
+    for (Rounds rounds = {0}; link->lto;) {
         Compilation compilation = {link,
                                    .is_thin = !link->lto->has_full_module || link->options->lto_codegen_only};
         VEC_EACH (file, &link->files)
@@ -186,12 +263,18 @@ bool macho_compile_bitcode(MachoLink *link)
         forbid_reuse(link->worker, "the inputs need link-time optimisation (LTO)");
         if (!compilation.modules.count)
             break;
-        uint8_t *occurs = find_occurrences(link);
-        VEC_EACH (file, &compilation.modules)
-            list_names(&compilation, *file, occurs);
+        VEC_PUSH(link->arena, &rounds, start_round(&compilation));
         if (!diag_checkpoint(link->worker) || !macho_generate_code(&compilation) ||
-            !replace_modules(link, &compilation) || !macho_resolve(link) || !diag_checkpoint(link->worker))
+            !replace_modules(link, &compilation))
             return false;
+        uint32_t file_count = link->files.count;
+        if (!resolve_again(link))
+            return false;
+        if (link->files.count > file_count && came_too_late(link, &rounds)) {
+            undo_rounds(link, &rounds);
+            if (!resolve_again(link))
+                return false;
+        }
     }
     return true;
 }

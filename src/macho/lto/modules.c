@@ -119,19 +119,6 @@ static void read_symbols(const Reading *reading, Arena *arena)
     file->sections = NEW(arena, MachoSection);
 }
 
-// They come as one line of words.
-static void read_linker_options(const Reading *reading, Arena *arena)
-{
-    MachoFile *file = reading->file;
-    const char *rest = reading->library->lto_module_get_linkeropts(reading->module);
-    while (rest && *(rest += strspn(rest, " "))) {
-        if (!file->linker_options.count || *rest == '-')
-            VEC_PUSH(arena, &file->linker_options, (TextList){0});
-        VEC_PUSH(arena, VEC_LAST(&file->linker_options), arena_text(arena, rest, strcspn(rest, " ")));
-        rest += strcspn(rest, " ");
-    }
-}
-
 static bool defines_class_or_category(const Reading *reading)
 {
     const LtoLibrary *library = reading->library;
@@ -150,7 +137,6 @@ static bool read_module(Worker *worker, void *context)
     if (!check_target(reading, worker))
         return false;
     read_symbols(reading, &worker->arena);
-    read_linker_options(reading, &worker->arena);
     reading->file->is_bitcode = true;
     reading->link->lto->has_full_module |= !reading->library->lto_module_is_thinlto(reading->module);
     return true;

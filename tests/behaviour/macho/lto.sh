@@ -36,3 +36,15 @@ END
     same _value "$(macho_exports libvalue.dylib)"
 }
 on_each_cpu check
+
+# A library that bitcode asks for may replace its common symbol, and call a function that nothing else does.
+for kind in full thin; do
+    macho_compile asks.c -flto=$kind -fcommon -Xclang --linker-option=-lasked <<'END'
+int tentative, asked(void), not_on_this_system(void) __attribute__((weak_import));
+int callback(void) { return 6; }
+int main(void) { printf("%d %d %d", tentative, asked(), !not_on_this_system); }
+END
+    macho_compile asked.c <<<'int tentative = 5, callback(void); int asked(void) { return callback(); }'
+    macho_archive libasked.a asked.o
+    links_and_prints '5 6 1' asks.o -L. -lto_library "$library"
+done
