@@ -8,7 +8,7 @@
 #define PATCH_LEVEL_MASK 0xffU
 
 typedef struct {
-    bool is_hidden, is_weak_import, must_exist;
+    bool is_hidden, may_be_absent, must_exist;
     Library *provider;
     const char *name;
 } Change;
@@ -96,7 +96,7 @@ static bool apply_directive(Changes *changes, const char *directive)
     else if (same_text(action, "add"))
         change_for(changes, rest)->must_exist = true;
     else if (same_text(action, "weak"))
-        change_for(changes, rest)->is_weak_import = true;
+        change_for(changes, rest)->may_be_absent = true;
     else if (same_text(action, "install_name"))
         changes->library->dylib.install_name = rest;
     else
@@ -129,7 +129,7 @@ void apply_directives(Worker *worker, const AppleTarget *target, Library *librar
     }
     VEC_EACH (symbol, &library->own) {
         const Change *change = name_map_get(&changes.by_name, symbol->name, symbol->size);
-        symbol->is_weak_import = change && change->is_weak_import;
+        symbol->may_be_absent = change && change->may_be_absent;
         symbol->provider = change && change->provider ? &change->provider->dylib : NULL;
     }
 }

@@ -212,7 +212,7 @@ static bool gather_exports(DylibSet *set, Library *top, Library *library, Dylib 
     DylibExportList *exports = &top->dylib.exports;
     VEC_RESERVE(set->arena, exports, library->own.count);
     VEC_EACH (symbol, &library->own) {
-        if (is_hidden(hider, symbol))
+        if (is_hidden(hider, symbol) || (symbol->may_be_absent && set->options->no_weak_imports))
             continue;
         exports->items[exports->count++] = *symbol;
         VEC_LAST(exports)->provider = symbol->provider ? symbol->provider->first : provider;

@@ -13,7 +13,7 @@ typedef struct {
     Dylib *provider;
     uint32_t size;
     bool is_weak_definition, is_thread_local;
-    bool is_weak_import; // $ld$weak: the oldest system may lack it
+    bool may_be_absent; // $ld$weak: the oldest system may lack it, so -no_weak_imports hides it
 } DylibExport;
 
 typedef VEC(DylibExport) DylibExportList;

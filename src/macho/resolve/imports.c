@@ -42,7 +42,7 @@ void macho_import_symbol(MachoLink *link, MachoSymbol *symbol)
             enlist_dylib(link, export->provider, DARWIN_AUTOLINKED | (named->first->flags & DARWIN_WEAK));
         flags |= (export->is_weak_definition ? SYM_WEAK : 0) |
                  (export->is_thread_local ? SYM_THREAD_LOCAL : 0) |
-                 (export->is_weak_import || (export->provider->flags & DARWIN_WEAK) ? SYM_WEAK_IMPORT : 0);
+                 (export->provider->flags & DARWIN_WEAK ? SYM_WEAK_IMPORT : 0);
         // A dylib passes on an import that its export list names.
         if (link->options->kind == DARWIN_DYLIB &&
             name_map_get(&link->options->exported.exact, symbol->name, symbol->name_size))

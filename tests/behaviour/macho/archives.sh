@@ -18,6 +18,16 @@ links_and_prints 'extra 42' main.o libvalue.a libhelper.a -all_load
 links_and_prints 'extra 42' main.o -force_load libvalue.a libhelper.a librival.a
 links_and_prints 'extra 42' main.o libvalue.a libhelper.a -u _extra
 
+llvm-ar-22 --format=gnu rcs libgnu.a extra.o rival.o
+REFERENCES=lld links_and_prints 2 main.o value.o libgnu.a
+
+# -ObjC takes the members that have classes or categories, and no others.
+macho_compile category.m -w <<<'@interface Root @end @implementation Root @end @implementation Root (More) @end'
+macho_archive libcategory.a category.o extra.o
+succeeds macho_link exe main.o value.o rival.o libcategory.a -lobjc -ObjC -why_load
+veld_says '-ObjC forced load of libcategory.a(category.o)'
+lacks _extra llvm-nm-22 exe
+
 macho_link libhiding.dylib -dylib value.o -L. -hidden-lhelper
 same _value "$(macho_exports libhiding.dylib)"
 

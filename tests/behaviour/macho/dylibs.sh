@@ -42,4 +42,6 @@ int value(void) { return number; }
 END
 macho_value_printer
 links_and_prints 12 main.o libearly.dylib
+macho_link libearly.dylib -dylib libearly.o -init _early -no_fixup_chains
+has LC_ROUTINES_64 otool --private-headers libearly.dylib
 refuses -init main.o libearly.dylib -init _main

@@ -32,6 +32,6 @@ links_and_prints '42 0x1234' main.o libnames.dylib
 macho_link libnames.dylib -dylib names.o -x
 lacks _hidden llvm-nm-22 libnames.dylib
 
-# Enough names for offsets in the trie to need several bytes.
-seq 3000 | sed 's/.*/int name&;/' | macho_dylib libmany.dylib
-same 3000 "$(macho_exports libmany.dylib | wc -w)"
+# Enough names for offsets in the trie to need several bytes, and to be sorted in buckets.
+seq 5000 | sed 's/.*/int name&;/' | macho_dylib libmany.dylib
+same 5000 "$(macho_exports libmany.dylib | wc -w)"

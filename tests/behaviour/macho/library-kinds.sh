@@ -32,3 +32,22 @@ has 'upward libpart' macho_show libbelow.dylib libraries
 macho_compile weakly.c <<<'int part(void) __attribute__((weak_import)); int main(void) { printf("%d", part ? part() : 0); }'
 links_and_prints 3 weakly.o libpart.dylib
 has 'weak libpart' macho_show exe libraries
+
+# What a library re-exports is found as dyld would find it.
+mkdir -p top/inner
+macho_value_printer
+macho_compile value.c <<<'int value(void) { return 6; }'
+for name in @rpath @loader_path/inner; do
+    ld64 -dylib value.o -o top/inner/libvalue.dylib -install_name $name/libvalue.dylib
+    ld64 -dylib -o top/libtop.dylib -reexport_library top/inner/libvalue.dylib -rpath @loader_path/inner
+    links_and_prints 6 main.o top/libtop.dylib
+done
+
+# A library from before export tries has only its symbol table.
+"$PYTHON" - <<'END'
+image = open("libpart.dylib", "rb").read()
+command = bytes.fromhex("33000080 10000000")  # LC_DYLD_EXPORTS_TRIE
+assert image.count(command) == 1
+open("libold.dylib", "wb").write(image.replace(command, b"\x7f" + command[1:3] + b"\0" + command[4:]))
+END
+REFERENCES='' links_and_prints 3 weakly.o libold.dylib

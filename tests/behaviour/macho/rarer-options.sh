@@ -14,6 +14,16 @@ for setting in macos:11.0:macos ios:15.0:ios ios_simulator:15.0:iossim maccataly
     has "platform $platform.* sdk 17.1 minos $version" xargs <<<"$(otool --private-headers libempty.dylib)"
 done
 
+# Older systems have a command each, which does not tell a simulator from a device.
+for setting in arm64:ios:IPHONEOS x86_64:tvos-simulator:TVOS; do
+    IFS=: read -r arch platform command <<<"$setting"
+    old=(-arch "$arch" -platform_version "$platform" 11.0 11.0 -dylib -install_name /usr/lib/system/libold.dylib)
+    bare_ld64 "${old[@]}" nothing.a -o libold.dylib
+    has "LC_VERSION_MIN_$command" otool --private-headers libold.dylib
+    silently bare_ld64 "${old[@]}" libold.dylib
+    ARCH=$arch refuses 'libold.dylib is built for' -dylib libold.dylib
+done
+
 macho_hello
 macho_value_printer
 mkdir Kit.framework

@@ -54,6 +54,14 @@ refuses misaligned.o hello.o misaligned.o
 macho_compile direct.s <<<$'.p2align 2\nadrp x0, _optind@PAGE'
 refuses _optind hello.o direct.o
 
+macho_compile straddles.s <<<$'.data\n.p2align 14\n.space 16380\n.quad _main'
+refuses 'crosses a page boundary' hello.o straddles.o
+macho_compile resolver.s <<<$'.globl _chosen\n.symbol_resolver _chosen\n_chosen: ret'
+refuses 'symbol resolver' hello.o resolver.o
+macho_compile mistyped.s <<<$'.section __DATA,__mine,thread_local_regular\n_local: .long 1'
+macho_compile data.c <<<'__attribute__((section("__DATA,__mine"))) int data = 1;'
+refuses 'not of the same type' hello.o data.o mistyped.o
+
 # Unwind records are rewritten, so a place among them means nothing.
 for scope in '' '.globl _frames'; do
     macho_compile frames.s <<<"$scope"$'\n.section __TEXT,__eh_frame\n_frames: .long 0\n.data\n.p2align 3\n.quad _frames'

@@ -65,3 +65,20 @@ on_each_cpu check
 } | macho_compile many.s
 macho_link libmany.dylib -dylib many.o
 same 2500 "$(macho_show libmany.dylib unwind | wc -l)"
+
+# Personality routines may be in the same object, even as locals, and there is room for three.
+ARCH=x86_64
+personalities() {
+    for name; do
+        printf '_%s: ret\n' "$name"
+        printf '.section __LD,__compact_unwind,regular,debug\n.quad Lby_%s\n.long 1, 0x02010000\n.quad _%s, 0\n' "$name" "$name"
+        printf '.text\n_by_%s:\nLby_%s: ret\n' "$name" "$name"
+    done
+    echo .subsections_via_symbols
+}
+personalities first second third | macho_compile three.s
+# ld64 looks for a global of that name.
+REFERENCES=lld macho_link libthree.dylib -dylib three.o
+has '_by_third: compact .*personality _third' macho_show libthree.dylib unwind
+personalities first second third fourth | macho_compile four.s
+refuses 'too many personality routines' -dylib four.o
