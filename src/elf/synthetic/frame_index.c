@@ -57,6 +57,16 @@ void gather_frame_keys(const Link *link, Worker *worker, const InputFile *file)
     }
 }
 
+// A script may put the frames behind other things, such as constants.
+static uint64_t first_frame_address(const Link *link)
+{
+    const InputSection *end = link_synthetic(link, SYNTHETIC_EH_FRAME_END);
+    VEC_EACH (member, &link->outputs.items[end->output]->members)
+        if ((*member)->kind == SECTION_EH_FRAME)
+            return section_address(link, *member);
+    return section_address(link, end);
+}
+
 void write_frame_index(const Link *link, Worker *worker, uint8_t *to)
 {
     bool big_endian = link->form.big_endian;
@@ -66,7 +76,7 @@ void write_frame_index(const Link *link, Worker *worker, uint8_t *to)
         count);
 
     const uint8_t header[] = {1, FROM_FIELD | SIGNED_4, UNSIGNED_4, FROM_TABLE | SIGNED_4};
-    uint64_t frames = link->outputs.items[synthetic_output_index(link, SYNTHETIC_EH_FRAME_END)]->address;
+    uint64_t frames = first_frame_address(link);
     memcpy(to, header, sizeof header);
     store_uint(to + 4, frames - (synthetic_address(link, SYNTHETIC_EH_FRAME_HDR) + 4), 4, big_endian);
     store_uint(to + 8, count, 4, big_endian);
