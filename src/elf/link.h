@@ -328,6 +328,7 @@ typedef enum {
     SYNTHETIC_THUNKS,
     SYNTHETIC_UNWIND_STOP,
     SYNTHETIC_ROUTINES, // .text: code that the ABI has the linker provide
+    SYNTHETIC_GATEWAYS, // .gnu.sgstubs: the ways into secure code on Armv8-M
     SYNTHETIC_COUNT,
 } SyntheticKind;
 

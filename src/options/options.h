@@ -127,7 +127,7 @@ typedef struct {
 
     bool export_all, exclude_all, kill_at, add_stdcall_alias;
     TextList excluded_symbols;
-    const char *import_library, *output_def;
+    const char *output_def;
 } PeOptions;
 
 // Sysroot prefixes (`=`, `$SYSROOT`) in paths are already replaced.
@@ -244,6 +244,9 @@ typedef struct {
     bool allow_abi_mismatch, no_enum_size_warning, no_wchar_size_warning;
     bool target1_is_relative, pic_veneer, keep_repeated_exidx, fix_v4bx;
     Target2 target2;
+    bool cmse_import_library;
+    const char *import_library; // of secure code, or of a Windows image
+    const char *old_import_library;
     bool relax_gp, no_toc_optimize, no_pcrel_optimize;
 
     PeOptions pe;

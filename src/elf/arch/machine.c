@@ -49,9 +49,20 @@ static void merge_flags(Link *link, const FlagRules *rules)
     link->machine->elf_flags = merged;
 }
 
+static void check_import_libraries(const Link *link)
+{
+    const Options *options = link->options;
+    if (options->cmse_import_library && (link->target->machine != EM_ARM || link_is_relocatable(link)))
+        diag_error(link->worker, 0, "unsupported option: --cmse-implib (only for an Arm executable)");
+    if (!options->cmse_import_library && (options->import_library || options->old_import_library))
+        diag_error(link->worker, 0, "unsupported option: %s (for ELF, only with --cmse-implib)",
+                   options->import_library ? "--out-implib" : "--in-implib");
+}
+
 void machine_prepare(Link *link)
 {
     const Target *target = link->target;
+    check_import_libraries(link);
     link->machine = NEW(link->arena, Machine);
     if (target->flags)
         merge_flags(link, target->flags);

@@ -54,6 +54,7 @@ static void append_overrides(const Link *link, TextBuffer *out)
         {"--print-archive-stats", options->archive_stats_file},
         {"--print-symbol-order", options->print_symbol_order},
         {"--separate-debug-file", options->separate_debug_file ? options->debug_file : NULL},
+        {"--out-implib", options->import_library},
         {"--time-trace", options->time_trace_file},
     };
     for (size_t i = 0; i < COUNT_OF(outputs); i++)

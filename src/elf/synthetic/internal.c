@@ -48,6 +48,7 @@ static const struct {
     [SYNTHETIC_THUNKS] = {".text.thunks", SHT_PROGBITS, AX, 4, 0},
     [SYNTHETIC_UNWIND_STOP] = {".ARM.exidx", SHT_PROGBITS, A, 4, 0},
     [SYNTHETIC_ROUTINES] = {".text", SHT_PROGBITS, AX, 4, 0},
+    [SYNTHETIC_GATEWAYS] = {".gnu.sgstubs", SHT_PROGBITS, AX, 32, 0},
 };
 
 static unsigned size_for_class(const Link *link, unsigned size)

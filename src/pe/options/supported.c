@@ -14,7 +14,7 @@ static const char shared_options[] =
     " --no-print-icf-sections --undefined --require-defined --defsym --wrap --allow-multiple-definition"
     " --no-allow-multiple-definition --unresolved-symbols --warn-unresolved-symbols --error-unresolved-symbols"
     " --noinhibit-exec --ignore-unresolved-symbol --exclude-libs --version-script --export-dynamic"
-    " -plugin -plugin-opt -plugin-save-temps"
+    " --out-implib -plugin -plugin-opt -plugin-save-temps"
     " --incremental --no-incremental --incremental-full --incremental-update"
     " --incremental-explain --threads --thread-count --no-threads --fork --no-fork -v -V --verbose"
     " --print-output-format --print-sysroot --demangle --no-demangle --fatal-warnings --no-fatal-warnings"

@@ -205,8 +205,9 @@ bool pe_write_export_files(PeLink *link)
     const PeOptions *options = &link->options->pe;
     const ExportTable *table = &link->exports->table;
     // CMake asks for an import library of every program, and expects none where nothing is exported.
-    bool has_library = options->import_library && (link->image.is_dll || table->exports.count);
+    const char *library = link->options->import_library;
+    bool has_library = library && (link->image.is_dll || table->exports.count);
     return (!options->output_def ||
             def_file_write(link->worker, table, &link->inputs->def, options->output_def)) &&
-           (!has_library || import_library_write(link->worker, table, options->import_library));
+           (!has_library || import_library_write(link->worker, table, library));
 }

@@ -73,6 +73,11 @@ void arm_enter_detour(uint8_t *code, uint64_t distance_to_veneer);
 extern const AttributeScheme arm_attributes;
 void arm_prepare(Link *link);
 
+// gateways.c: the hooks for Target.define_symbols and place_symbols, and a part of its finish.
+void arm_define_gateways(Link *link);
+void arm_place_gateways(Link *link);
+void arm_write_gateways(Link *link);
+
 // unwind.c
 // Once code has its order. Returns whether .ARM.exidx changed.
 bool arm_plan_unwind_index(Link *link);

@@ -60,6 +60,7 @@ static void finish(Link *link)
         diag_error(link->worker, 0, "a PLT is not supported for a processor that has only Thumb");
     arm_write_unwind_stops(link);
     write_thunks(link);
+    arm_write_gateways(link);
 }
 
 static const FlagRules flag_rules = {0, {{EF_ARM_EABIMASK, true, "the version of the EABI"}}};
@@ -106,6 +107,8 @@ const Target target_arm = {
                .before_data = ARM_DATA_START,
                .before_bss = ARM_BSS_START,
                .after_bss = ARM_BSS_END},
+    .define_symbols = arm_define_gateways,
+    .place_symbols = arm_place_gateways,
     .prepare = arm_prepare,
     .adjust_layout = adjust_layout,
     .finish = finish,
