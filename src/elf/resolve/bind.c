@@ -242,6 +242,28 @@ static void bind_linker_symbols(Link *link)
     }
 }
 
+// The space for a common symbol suits the largest and the most aligned of its declarations.
+static void widen_common(Link *link, const InputFile *file, const InputSection *declared)
+{
+    uint64_t winner = link_symbol(link, file_global(file, declared->index))->definition;
+    if (claim_strength(winner) != STRENGTH_COMMON)
+        return;
+    InputSection *space = object_common_section(link->files[claim_file(winner)], claim_index(winner));
+    space->size = max_u64(space->size, declared->size);
+    space->alignment_log2 = (uint8_t)max_u64(space->alignment_log2, declared->alignment_log2);
+}
+
+// They gave way to a definition that turned out not to count.
+static void revive_commons(Link *link, const InputFile *file)
+{
+    for (uint32_t i = file->section_count - file->common_count; i < file->section_count; i++) {
+        InputSection *declared = &file->sections[i];
+        if (declared->rule != RULE_DISCARD)
+            atomic_store_explicit(&declared->state, SECTION_UNREACHED, memory_order_relaxed);
+        widen_common(link, file, declared);
+    }
+}
+
 // A definition in a losing COMDAT group does not count. It wins only if the copies of the group differ,
 // so the contest for those few names is simply held again.
 static void reclaim_lost_definitions(Link *link)
@@ -269,6 +291,8 @@ static void reclaim_lost_definitions(Link *link)
             atomic_raise_u64(&symbol->definition, definition_claim(strength, file->id, i));
         }
     }
+    VEC_EACH (file, &link->objects)
+        revive_commons(link, *file);
 }
 
 static Severity symbol_error(const Link *link)
@@ -300,17 +324,6 @@ static void report_duplicates(Link *link)
                 report_duplicate(link, file, i, winner);
         }
     }
-}
-
-// The space for a common symbol suits the largest and the most aligned of its declarations.
-static void widen_common(Link *link, const InputFile *file, const InputSection *declared)
-{
-    uint64_t winner = link_symbol(link, file_global(file, declared->index))->definition;
-    if (claim_strength(winner) != STRENGTH_COMMON)
-        return;
-    InputSection *space = object_common_section(link->files[claim_file(winner)], claim_index(winner));
-    space->size = max_u64(space->size, declared->size);
-    space->alignment_log2 = (uint8_t)max_u64(space->alignment_log2, declared->alignment_log2);
 }
 
 // `.symver f, f@V` leaves both names on one definition, and only the versioned one is for export.
