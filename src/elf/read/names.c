@@ -1,5 +1,7 @@
 #include "elf/read/names.h"
 
+#include "elf/arch/loongarch/loongarch.h"
+#include "elf/arch/riscv/riscv.h"
 #include "elf/reloc/reloc.h"
 
 // Names lie within the rows, so that the tables need no relocation when the linker starts.
@@ -100,7 +102,25 @@ static const char *loader_relocation_name(uint16_t machine, uint32_t type)
         TYPE(EM_RISCV, R_RISCV_RELATIVE), TYPE(EM_RISCV, R_RISCV_IRELATIVE),
         TYPE(EM_RISCV, R_RISCV_TLS_DTPMOD32), TYPE(EM_RISCV, R_RISCV_TLS_DTPMOD64),
         TYPE(EM_RISCV, R_RISCV_TLS_TPREL32), TYPE(EM_RISCV, R_RISCV_TLS_TPREL64),
+        TYPE(EM_LOONGARCH, R_LARCH_COPY), TYPE(EM_LOONGARCH, R_LARCH_JUMP_SLOT),
+        TYPE(EM_LOONGARCH, R_LARCH_RELATIVE), TYPE(EM_LOONGARCH, R_LARCH_IRELATIVE),
+        TYPE(EM_LOONGARCH, R_LARCH_TLS_DTPMOD64), TYPE(EM_LOONGARCH, R_LARCH_TLS_TPREL64),
+        TYPE(EM_PPC64, R_PPC64_COPY), TYPE(EM_PPC64, R_PPC64_GLOB_DAT),
+        TYPE(EM_PPC64, R_PPC64_JMP_SLOT), TYPE(EM_PPC64, R_PPC64_RELATIVE),
+        TYPE(EM_PPC64, R_PPC64_IRELATIVE), TYPE(EM_PPC64, R_PPC64_JMP_IREL),
+        TYPE(EM_PPC64, R_PPC64_DTPMOD64),
+        TYPE(EM_S390, R_390_COPY), TYPE(EM_S390, R_390_GLOB_DAT),
+        TYPE(EM_S390, R_390_JMP_SLOT), TYPE(EM_S390, R_390_RELATIVE),
+        TYPE(EM_S390, R_390_IRELATIVE), TYPE(EM_S390, R_390_TLS_DTPMOD),
+        TYPE(EM_S390, R_390_TLS_DTPOFF), TYPE(EM_S390, R_390_TLS_TPOFF),
+        TYPE(EM_68K, R_68K_COPY), TYPE(EM_68K, R_68K_GLOB_DAT),
+        TYPE(EM_68K, R_68K_JMP_SLOT), TYPE(EM_68K, R_68K_RELATIVE),
+        TYPE(EM_68K, R_68K_TLS_DTPMOD32), TYPE(EM_68K, R_68K_TLS_DTPREL32),
+        TYPE(EM_68K, R_68K_TLS_TPREL32),
+        // <elf.h> may have another name for these, or none.
         {EM_386 << 16 | R_386_JMP_SLOT, "R_386_JUMP_SLOT"},
+        {EM_RISCV << 16 | RISCV_TLSDESC, "R_RISCV_TLSDESC"},
+        {EM_LOONGARCH << 16 | LARCH_TLS_DESC64, "R_LARCH_TLS_DESC64"},
     };
     // clang-format on
     return type > UINT16_MAX ? NULL : find_name(names, COUNT_OF(names), (uint32_t)machine << 16 | type);
