@@ -149,14 +149,26 @@ static void fill_symbols(Relink *relink, uint64_t offset, uint64_t size)
         patch_write(&relink->output, offset + done, &nothing, sizeof nothing);
 }
 
+// The members of an ordered section of code, such as .init, may run on into each other.
+static void fill_with_no_ops(Relink *relink, uint64_t offset, uint64_t size)
+{
+    Bytes no_op = relink->link->target->code_fill;
+    for (uint64_t done = 0; done < size; done += no_op.size)
+        patch_write(&relink->output, offset + done, no_op.data, min_u64(no_op.size, size - done));
+}
+
 static void fill_space(Relink *relink, const Space *space)
 {
     const Filler *filler = filler_by_name(space->name);
     uint64_t base = space->stored.file_offset;
-    uint8_t byte =
-        (space->stored.flags & SHF_EXECINSTR) && relink->link->target->machine == EM_X86_64 ? TRAP : 0;
-    VEC_EACH (gap, &space->padding)
-        patch_fill(&relink->output, base + gap->start, byte, gap->end - gap->start);
+    bool is_code = space->stored.flags & SHF_EXECINSTR;
+    uint8_t byte = is_code && relink->link->target->machine == EM_X86_64 ? TRAP : 0;
+    VEC_EACH (gap, &space->padding) {
+        if (is_code && space->is_reordered)
+            fill_with_no_ops(relink, base + gap->start, gap->end - gap->start);
+        else
+            patch_fill(&relink->output, base + gap->start, byte, gap->end - gap->start);
+    }
     for (uint32_t i = 0; i + 1 < space->holes.count; i++) {
         const OpenHole *hole = &space->holes.items[i];
         uint64_t size = hole->end - hole->start;

@@ -7,8 +7,17 @@
 void add_ordered_section(Relink *relink, Space *space, InputSection *section)
 {
     space->is_reordered = true;
-    VEC_PUSH(relink->arena, &space->entries,
-             (OrderedEntry){record_member(relink->link, section, &(FileRecord){.obstacle = NULL}), section});
+    VEC_PUSH(relink->arena, &space->entries, (OrderedEntry){.section = section});
+}
+
+static void describe_new_members(Relink *relink, const Space *space)
+{
+    VEC_EACH (entry, &space->entries) {
+        const InputSection *followed = section_followed(relink->link, entry->section);
+        if (followed && followed->offset == UNPLACED)
+            give_up(relink, "%s is ordered by a section that comes after it", space->name);
+        entry->member = record_member(relink->link, entry->section, &(FileRecord){.obstacle = NULL});
+    }
 }
 
 static int compare_entries(const void *first, const void *second, const void *context)
@@ -43,6 +52,7 @@ static void merge_untouched(Relink *relink, Space *space)
 
 void lay_out_ordered(Relink *relink, Space *space)
 {
+    describe_new_members(relink, space);
     merge_untouched(relink, space);
     uint64_t end = 0;
     VEC_EACH (entry, &space->entries) {

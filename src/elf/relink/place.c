@@ -10,8 +10,6 @@
 #include "elf/synthetic/tally.h"
 #include "elf/target.h"
 
-#define UNPLACED UINT64_MAX
-
 typedef struct {
     Relink *relink;
     NameMap by_name[2]; // of spaces: those that are not loaded, and those that are

@@ -219,17 +219,26 @@ static void describe_members(Builder *builder, const OutputSection *output, Stor
     stored->members = builder_blob(builder, members.items, members.count * sizeof(OrderedMember));
 }
 
+// The bounds of a list that the output lacks may lie at the end of another section, and must not follow that.
+static bool names_end_of(const Link *link, const char *name, const OutputSection *output)
+{
+    if (same_text(name, "__rela_iplt_end"))
+        return !link->is_dynamic && output->index == synthetic_output_index(link, SYNTHETIC_RELOC_IPLT);
+    if (starts_with(name, "__stop_"))
+        return same_text(name + strlen("__stop_"), output->name);
+    return strstr(name, "_array_end") && output->name[0] == '.' &&
+           same_text(name, arena_format(link->arena, "__%s_end", output->name + 1));
+}
+
 static void find_end_symbols(const Job *job)
 {
     const Link *link = job->builder->link;
     VEC_EACH (place, &link->linker_symbols) {
         const Symbol *symbol = link_symbol(link, (*place)->symbol);
-        const char *name = arena_text(link->arena, symbol->name, symbol->length);
-        StoredOutput *output = &job->outputs[(*place)->output];
-        bool names_end =
-            starts_with(name, "__stop_") || strstr(name, "_array_end") || strstr(name, "_iplt_end");
-        if (names_end && (*place)->output && (*place)->address == output->address + output->size)
-            output->end_symbol = (*place)->symbol;
+        const OutputSection *output = link->outputs.items[(*place)->output];
+        if (output->index && (*place)->address == output->address + output->size &&
+            names_end_of(link, arena_text(link->arena, symbol->name, symbol->length), output))
+            job->outputs[output->index].end_symbol = (*place)->symbol;
     }
 }
 

@@ -290,11 +290,28 @@ void record_uses(const Link *link, Worker *worker, const InputFile *file, uint64
 
 // ---- The rest ----
 
+const InputSection *section_followed(const Link *link, const InputSection *section)
+{
+    const InputSection *followed =
+        section->flags & SHF_LINK_ORDER
+            ? file_section(link->files[section->file], section_header(link, section).link)
+            : NULL;
+    return followed && section_is_live(followed) && followed->output ? followed : NULL;
+}
+
+// Orphans come last. Among them, those with SHF_LINK_ORDER come last, by the addresses of what they follow.
+static uint64_t member_priority(const Link *link, const InputSection *section)
+{
+    const uint64_t orphans = INT64_MAX;
+    uint64_t priority = min_u64(layout_section_priority(link, section), orphans);
+    const InputSection *followed = priority == orphans ? section_followed(link, section) : NULL;
+    return followed ? orphans + 1 + section_address(link, followed) : priority;
+}
+
 OrderedMember record_member(const Link *link, const InputSection *section, const FileRecord *record)
 {
-    OrderedMember member = {
-        section->offset, section->size,          layout_section_priority(link, section), 0,
-        section->file,   section->alignment_log2};
+    OrderedMember member = {section->offset, section->size,          member_priority(link, section), 0,
+                            section->file,   section->alignment_log2};
     VEC_EACH (movable, &record->movable) {
         if (movable->section == section) {
             member.is_movable = true;

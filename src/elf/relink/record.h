@@ -27,7 +27,9 @@ void record_mentions(Arena *arena, const InputFile *file, const Link *link, File
 // define. `relative_relocs` is the file offset of its first relative dynamic relocation.
 void record_uses(const Link *link, Worker *worker, const InputFile *file, uint64_t relative_relocs,
                  FileRecord *record);
-// For a section of an output that stays in order.
+// The section that SHF_LINK_ORDER names, if it is in the output; or null.
+const InputSection *section_followed(const Link *link, const InputSection *section);
+// For a section of an output that stays in order, once any that it follows has its place.
 OrderedMember record_member(const Link *link, const InputSection *section, const FileRecord *record);
 // Equal for files that ask the same of the stack and of .note.gnu.property.
 uint64_t record_properties(const InputFile *file);

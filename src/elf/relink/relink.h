@@ -252,6 +252,9 @@ bool space_resize(Relink *relink, Space *space, uint64_t size);
 
 // ---- place.c and ordered.c ----
 
+// The offset of a participant's section until it has a place.
+#define UNPLACED UINT64_MAX
+
 // Gives the participants' sections and table entries their places. Files may join.
 bool place_participants(Relink *relink);
 void add_ordered_section(Relink *relink, Space *space, InputSection *section);

@@ -39,3 +39,14 @@ link=(cc "${usual_flags[@]}" main.o entries.o fixed.o -L. -lvalue)
 prepares 3
 entries 5
 patches 6
+
+# The bounds of a list that the output lacks do not follow the section that they happen to touch.
+edit value.c <<'EOF'
+extern char __preinit_array_start[], __preinit_array_end[], __rela_iplt_start[], __rela_iplt_end[];
+int value(void) { return __preinit_array_end - __preinit_array_start + __rela_iplt_end - __rela_iplt_start; }
+EOF
+edit entries.c <<<''
+link=(cc -no-pie main.o value.o entries.o)
+prepares 0
+edit entries.c <<<'__thread int zeros[9], one = 1; int puts(const char *); void greet(void) { puts(""); }'
+patches 0
