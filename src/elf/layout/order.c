@@ -37,9 +37,13 @@ uint64_t layout_section_priority(const Link *link, const InputSection *section)
     const Layout *layout = link->layout;
     if (section->rule >= layout->script_rule_count)
         return UINT64_MAX;
-    bool is_by_priority = layout->rules.items[section->rule].order.first == SORT_BY_INIT_PRIORITY;
-    uint64_t priority = is_by_priority ? init_priority(section_name(link, section)) : 0;
-    return (uint64_t)section->rule << 32 | min_u64(priority, UINT32_MAX);
+    uint64_t rule = (uint64_t)section->rule << 48;
+    if (layout->rules.items[section->rule].order.first != SORT_BY_INIT_PRIORITY)
+        return rule;
+    // Names break ties. GCC pads the number with zeros and Clang does not, which two characters tell.
+    const char *name = section_name(link, section), *dot = strrchr(name, '.');
+    uint64_t spelling = dot && dot[1] ? load_uint(dot + 1, 2, true) : 0;
+    return rule | min_u64(init_priority(name), UINT32_MAX) << 16 | spelling;
 }
 
 static int compare_by_key(SortKey key, const SortEntry *a, const SortEntry *b)

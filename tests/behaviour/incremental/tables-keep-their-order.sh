@@ -39,3 +39,10 @@ link=(cc "${usual_flags[@]}" main.o first.o last.o)
 prepares 'early late a z '
 edit first.c <<<''
 patches 'late z '
+
+# At one priority, GCC's spelling of the section's name comes before Clang's.
+edit first.c -include add.h <<<'static void clang(void) { printf("clang "); } __attribute__((section(".init_array.200"))) void *label = clang;'
+edit last.c -include add.h <<<'WORD(z)'
+prepares 'clang z '
+edit last.c -include add.h <<<'WORD(z) RUN(gcc, constructor(200))'
+patches 'gcc clang z '
