@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <time.h>
 
-#define NANOSECONDS 1000000000
 // The kernel's clock for files ticks at least every 10 ms. A file system that keeps only seconds may
 // round to two.
 #define FINE_TICK (NANOSECONDS / 50)

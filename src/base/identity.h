@@ -3,6 +3,8 @@
 
 #include "base/file.h"
 
+#define NANOSECONDS 1000000000 // in a second
+
 // The time now, for trusted_identity().
 uint64_t time_now(void);
 // The identity, or zeros if the file is so new at `now` that it could change again and keep it.

@@ -1,6 +1,7 @@
 #include "dwarf/name_index.h"
 
 #include "base/diag.h"
+#include "base/leb128.h"
 #include "base/name_map.h"
 #include "base/pool.h"
 #include "base/sort.h"
@@ -176,24 +177,6 @@ static unsigned size_for_count(uint64_t count)
     return count <= 1U << 8 ? 1 : count <= 1U << 16 ? 2 : 4;
 }
 
-// Returns the size. `to` may be null.
-static unsigned encode_uleb128(uint8_t *to, uint64_t value)
-{
-    unsigned size = 0;
-    do {
-        if (to)
-            to[size] = (uint8_t)((value & 0x7f) | (value > 0x7f ? 0x80 : 0));
-        size++;
-    } while (value >>= 7);
-    return size;
-}
-
-static void append_uleb128(Arena *arena, TextBuffer *text, uint64_t value)
-{
-    uint8_t bytes[10];
-    text_append(arena, text, bytes, encode_uleb128(bytes, value));
-}
-
 static void append_specification(Arena *arena, TextBuffer *text, uint64_t name, uint64_t form)
 {
     append_uleb128(arena, text, name);
@@ -306,7 +289,8 @@ static uint64_t convert_entry(const Merger *merger, const Table *table, DwarfCur
     }
     unsigned compile_unit_size = abbreviation->names_compile_unit ? merger->compile_unit_size : 0;
     unsigned type_unit_size = abbreviation->names_type_unit ? merger->type_unit_size : 0;
-    uint64_t units_at = encode_uleb128(to, abbreviation->new_code);
+    uint8_t unwritten[LONGEST_LEB128], *start = to ? to : unwritten;
+    uint64_t units_at = (uint64_t)(put_uleb128(start, abbreviation->new_code) - start);
     uint64_t size = units_at + compile_unit_size + type_unit_size, compile_unit = 0, type_unit = 0;
     VEC_EACH (specification, &abbreviation->attributes) {
         DwarfAttribute attribute = *specification;

@@ -1,5 +1,6 @@
 #include "elf/arch/machine.h"
 
+#include "base/leb128.h"
 #include "base/reader.h"
 #include "elf/input/elf_file.h"
 #include "elf/synthetic/internal.h"
@@ -96,13 +97,6 @@ static void merge_tag(Link *link, const InputFile *file, const Attributes *own, 
     }
 }
 
-static void put_uleb128(RecordBuffer *out, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        record_put(out, value | 0x80, 1);
-    record_put(out, value, 1);
-}
-
 static void write_attributes(Link *link)
 {
     const AttributeScheme *scheme = link->target->attributes;
@@ -110,11 +104,11 @@ static void write_attributes(Link *link)
     RecordBuffer pairs = {link}, out = {link};
     for (unsigned tag = 0; tag < ATTRIBUTE_TAGS; tag++) {
         if (merged->texts[tag] || merged->numbers[tag])
-            put_uleb128(&pairs, tag);
+            append_uleb128(link->arena, &pairs.bytes, tag);
         if (merged->texts[tag])
             text_append(link->arena, &pairs.bytes, merged->texts[tag], strlen(merged->texts[tag]) + 1);
         else if (merged->numbers[tag])
-            put_uleb128(&pairs, merged->numbers[tag]);
+            append_uleb128(link->arena, &pairs.bytes, merged->numbers[tag]);
     }
     if (!pairs.bytes.count)
         return;

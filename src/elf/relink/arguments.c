@@ -53,8 +53,8 @@ static Bytes make_key(Arena *arena, const Argument *argument, const void *detail
 static Bytes identity_key(Arena *arena, const Argument *argument, FileIdentity identity)
 {
     identity.changed_ns = 0;
-    return identity.modified_ns % 1000000000 ? make_key(arena, argument, &identity, sizeof identity)
-                                             : (Bytes){0};
+    return identity.modified_ns % NANOSECONDS ? make_key(arena, argument, &identity, sizeof identity)
+                                              : (Bytes){0};
 }
 
 static bool open_new_object(Relink *relink, const InputArgument *given, Argument *argument)

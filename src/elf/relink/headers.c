@@ -152,8 +152,7 @@ void update_build_id(Relink *relink)
     size_t size = build_id_digest_size(kind);
     if (!size || !synthetic_is_live(link, SYNTHETIC_BUILD_ID))
         return;
-    const InputSection *note = link_synthetic(link, SYNTHETIC_BUILD_ID);
-    uint64_t offset = link->outputs.items[note->output]->file_offset + note->offset + BUILD_ID_OFFSET;
+    uint64_t offset = section_file_offset(link, link_synthetic(link, SYNTHETIC_BUILD_ID)) + BUILD_ID_OFFSET;
     Digest id = {{0}};
     patch_read(&relink->output, offset, id.bytes, size);
     TextBuffer summary = {0};

@@ -9,8 +9,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define NANOSECONDS 1000000000
-
 // ---- The lock ----
 
 const char *image_lock(Worker *worker, Image *image, const char *output)

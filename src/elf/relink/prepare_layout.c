@@ -27,8 +27,7 @@ typedef struct {
 
 static uint64_t synthetic_offset(const Link *link, SyntheticKind kind)
 {
-    const InputSection *section = link_synthetic(link, kind);
-    return link->outputs.items[section->output]->file_offset + section->offset;
+    return section_file_offset(link, link_synthetic(link, kind));
 }
 
 // ---- Dynamic relocations ----

@@ -202,11 +202,6 @@ static bool is_movable(const Search *search, const RelocRun *run)
     return true;
 }
 
-static uint64_t file_offset_of(const Link *link, const InputSection *section)
-{
-    return link->outputs.items[section->output]->file_offset + section->offset;
-}
-
 static void search_section(Search *search, InputSection *section)
 {
     const Link *link = search->link;
@@ -220,7 +215,7 @@ static void search_section(Search *search, InputSection *section)
     search->detours.count = 0;
     if (link->has_detours && (section->flags & SHF_EXECINSTR))
         link->target->thunks->find_detours(link, section, note_detour, search);
-    search_run(search, &run, file_offset_of(link, section));
+    search_run(search, &run, section_file_offset(link, section));
     if ((section->flags & SHF_WRITE) && is_movable(search, &run))
         VEC_PUSH(&search->worker->arena, &search->record->movable,
                  (MovableSection){section, link->is_pic ? search->next_relative : 0});
@@ -236,7 +231,7 @@ static void search_frame_record(Search *search, const FrameRecord *record, uint3
         return;
     run.relocs += skipped;
     run.count -= skipped;
-    search_run(search, &run, file_offset_of(search->link, run.section) + record->output_offset);
+    search_run(search, &run, section_file_offset(search->link, run.section) + record->output_offset);
 }
 
 static void group_sites(const Search *search)

@@ -21,6 +21,11 @@ typedef struct {
     const char *obstacle;
 } FileRecord;
 
+static inline uint64_t section_file_offset(const Link *link, const InputSection *section)
+{
+    return link->outputs.items[section->output]->file_offset + section->offset;
+}
+
 // Once the file's names are interned: lists its mentions, with their claims.
 void record_mentions(Arena *arena, const InputFile *file, const Link *link, FileRecord *record);
 // Once everything has its address: finds how the file uses each name, and the sites of those that others

@@ -233,9 +233,7 @@ static void write_word(void *context, const GotWord *word)
     const Link *link = relink->link;
     const InputSection *section = link_synthetic(link, word->section);
     uint64_t address = section_address(link, section) + word->offset;
-    patch_store(&relink->output,
-                link->outputs.items[section->output]->file_offset + section->offset + word->offset,
-                word->value, WORD);
+    patch_store(&relink->output, section_file_offset(link, section) + word->offset, word->value, WORD);
     if (!word->type) {
         drop_word_reloc(relink, address);
         return;

@@ -1,13 +1,12 @@
 #include "elf/relink/state.h"
 
 #include "base/hash.h"
+#include "base/identity.h"
 #include "base/output_file.h"
 #include "base/version.h"
 
 #include <errno.h>
 #include <sys/stat.h>
-
-#define NANOSECONDS 1000000000
 
 static const union {
     StoredPath path;

@@ -1,5 +1,5 @@
-// --why-live. The collector runs in parallel and keeps no trail, so the paths are
-// found again by a breadth-first search, which also makes each a shortest one.
+// --why-live. The collector runs in parallel and keeps no trail, so the paths are found again by a
+// breadth-first search, which also makes each a shortest one.
 #include "diagnose/locate.h"
 #include "elf/diagnose/explain.h"
 #include "elf/input/contents.h"

@@ -46,7 +46,7 @@ static void emit(Program *program, unsigned opcode)
 static void emit_with(Program *program, unsigned opcode, uint64_t operand)
 {
     emit(program, opcode);
-    stream_uleb128(program->arena, &program->out, operand);
+    append_uleb128(program->arena, &program->out, operand);
 }
 
 static bool holds(const FixupSegment *segment, uint64_t address)
@@ -106,7 +106,7 @@ static Bytes build_rebases(Arena *arena, const FixupTable *table)
         if (step > POINTER_SIZE && run > 2) {
             // The last is left for the next round, so that the address never passes it.
             emit_with(&program, REBASE_TIMES_SKIPPING, --run);
-            stream_uleb128(arena, &program.out, step - POINTER_SIZE);
+            append_uleb128(arena, &program.out, step - POINTER_SIZE);
             program.address += run * step;
             continue;
         }

@@ -45,7 +45,7 @@ static void write_symbol(Arena *arena, TextBuffer *out, const TrieExport *symbol
     size_t size = (size_t)(put_uleb128(put_uleb128(numbers, symbol->flags), symbol->value) - numbers);
     const char *imported_name = symbol->imported_name ? symbol->imported_name : "";
     bool is_reexport = symbol->flags & TRIE_REEXPORT;
-    stream_uleb128(arena, out, size + (is_reexport ? strlen(imported_name) + 1 : 0));
+    append_uleb128(arena, out, size + (is_reexport ? strlen(imported_name) + 1 : 0));
     text_append(arena, out, numbers, size);
     if (is_reexport)
         stream_text(arena, out, imported_name);
@@ -65,7 +65,7 @@ static void write_node(Builder *builder, TextBuffer *out)
         const Edge *edge = &builder->edges.items[i];
         text_append(arena, out, edge->name + node.depth, edge->end - node.depth);
         stream_byte(arena, out, 0);
-        stream_uleb128(arena, out, edge->offset);
+        append_uleb128(arena, out, edge->offset);
     }
     builder->edges.count = node.first_edge;
 }

@@ -1,28 +1,11 @@
 // Appending to the byte streams of __LINKEDIT.
 #pragma once
 
-#include "base/vec.h"
-
-#define LONGEST_LEB128 10
-
-static inline uint8_t *put_uleb128(uint8_t *out, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *out++ = (uint8_t)(value | 0x80);
-    *out++ = (uint8_t)value;
-    return out;
-}
+#include "base/leb128.h"
 
 static inline void stream_byte(Arena *arena, TextBuffer *stream, unsigned byte)
 {
     VEC_PUSH(arena, stream, (char)byte);
-}
-
-static inline void stream_uleb128(Arena *arena, TextBuffer *stream, uint64_t value)
-{
-    VEC_RESERVE(arena, stream, LONGEST_LEB128);
-    uint8_t *start = (uint8_t *)stream->items;
-    stream->count = (uint32_t)(put_uleb128(start + stream->count, value) - start);
 }
 
 static inline void stream_sleb128(Arena *arena, TextBuffer *stream, int64_t value)
