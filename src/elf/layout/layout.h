@@ -17,6 +17,10 @@ bool layout_prepare(Link *link);
 void layout_match(const Link *link, const InputFile *file, const char *name, uint64_t flags,
                   InputSection *section);
 
+// When resolution has nothing more to load: asks for the symbols that a PROVIDE uses, if it would take
+// effect.
+void layout_want_provided_uses(Link *link);
+
 // Between resolution and binding: defines the symbols that scripts assign or provide, and keeps the
 // sections of those that their expressions use.
 bool layout_define_symbols(Link *link);

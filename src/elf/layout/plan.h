@@ -120,6 +120,7 @@ struct ScriptSymbol {
     bool is_assigned;        // other than by PROVIDE
     bool is_provided;        // that PROVIDE takes effect
     bool is_used, is_tested; // in an expression that takes effect; by DEFINED
+    bool has_declared_uses;  // of its first PROVIDE, as needed
     bool is_defined_by_input;
     LinkerSymbol *record; // null unless the script defines it
 
@@ -171,7 +172,8 @@ struct Layout {
     bool has_overrides; // options can change the rule that a section matches
     VEC(ScriptSymbol *) symbols;
     NameMap symbols_by_name;
-    Region *regions; // the default, then those of MEMORY
+    bool has_new_uses; // for layout_want_provided_uses()
+    Region *regions;   // the default, then those of MEMORY
     uint32_t region_count;
     uint64_t max_page_size, common_page_size;
     VEC(SectionBound) bounds;

@@ -126,6 +126,30 @@ void declare_script_symbols(Link *link)
     visit_script(link, &(Visitor){declare_assignment, declare_uses});
 }
 
+// ---- During resolution ----
+
+static void declare_provided_uses(Link *link, const Step *step, const PlannedSection *section)
+{
+    (void)section;
+    const Assignment *assignment = &step->statement->assignment;
+    if (!assignment->provide || assignment->value->kind == EXPR_DOT || step->symbol->has_declared_uses)
+        return;
+    SymbolId id = symbol_find(link, assignment->name);
+    if (symbol_wants_provider(link, id) && !(link_symbol(link, id)->facts & FACT_SCRIPT_DEFINES)) {
+        declare_uses(link, assignment->value);
+        step->symbol->has_declared_uses = link->layout->has_new_uses = true;
+    }
+}
+
+// One PROVIDE may use another.
+void layout_want_provided_uses(Link *link)
+{
+    do {
+        link->layout->has_new_uses = false;
+        visit_script(link, &(Visitor){declare_provided_uses, NULL});
+    } while (link->layout->has_new_uses);
+}
+
 // ---- After resolution ----
 
 static const ElfSymbol *object_definition(const Link *link, SymbolId id, const InputFile **file)

@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "elf/input/elf_file.h"
 #include "elf/input/object.h"
+#include "elf/layout/layout.h"
 #include "elf/lto/lto.h"
 #include "elf/resolve/claims.h"
 #include "elf/resolve/symbols.h"
@@ -253,6 +254,15 @@ static void request_matching_symbols(Link *link, const char *pattern)
     }
 }
 
+// What objects need comes first, since it may define what a script would provide.
+static bool plan_any_round(Link *link)
+{
+    if (plan_round(link))
+        return true;
+    layout_want_provided_uses(link);
+    return plan_round(link) || (link->resolver->has_ir && lto_want_implicit_calls(link) && plan_round(link));
+}
+
 bool resolve_symbols(Link *link)
 {
     if (link->used_lto)
@@ -264,9 +274,7 @@ bool resolve_symbols(Link *link)
     }
     VEC_EACH (pattern, &link->options->undefined_globs)
         request_matching_symbols(link, *pattern);
-    while (
-        diag_checkpoint(link->worker) &&
-        (plan_round(link) || (link->resolver->has_ir && lto_want_implicit_calls(link) && plan_round(link))))
+    while (diag_checkpoint(link->worker) && plan_any_round(link))
         run_round(link, "load members", load_member_task);
     if (!diag_checkpoint(link->worker))
         return false;
