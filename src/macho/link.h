@@ -34,19 +34,20 @@ enum {
     SYM_OVERRIDES_WEAK = 1 << 7, // a dylib has a weak definition of it
     SYM_BOUND = 1 << 8, // dyld completes references to it: an import, or a definition that it may replace
     SYM_WEAK_IMPORT = 1 << 9,
-    SYM_FORWARDS = 1 << 10, // an alias of an import, whose number is `value`
+    SYM_FORWARDS = 1 << 10,  // an alias of an import, whose number is `value`
+    SYM_REWRITTEN = 1 << 11, // it named a pointer to an initialiser, which is now an offset
 
-    SYM_REFERENCED = 1 << 11, // by a file in the link or an option
-    SYM_STRONG_REF = 1 << 12, // and not only weakly
-    SYM_REQUIRED = 1 << 13,   // an option names it: it is a root, and must exist
-    SYM_OUTSIDE = 1 << 14,    // no object defines it
+    SYM_REFERENCED = 1 << 12, // by a file in the link or an option
+    SYM_STRONG_REF = 1 << 13, // and not only weakly
+    SYM_REQUIRED = 1 << 14,   // an option names it: it is a root, and must exist
+    SYM_OUTSIDE = 1 << 15,    // no object defines it
 
     // The scan sets these.
-    SYM_USED = 1 << 15, // by live code; kept only for symbols that are bound or undefined
-    SYM_NEEDS_GOT = 1 << 16,
-    SYM_NEEDS_STUB = 1 << 17,
-    SYM_NEEDS_AUTH_GOT = 1 << 18,
-    SYM_SCANNED = 1 << 19, // it has one of the above
+    SYM_USED = 1 << 16, // by live code; kept only for symbols that are bound or undefined
+    SYM_NEEDS_GOT = 1 << 17,
+    SYM_NEEDS_STUB = 1 << 18,
+    SYM_NEEDS_AUTH_GOT = 1 << 19,
+    SYM_SCANNED = 1 << 20, // it has one of the above
 };
 
 // Global symbols are the records of the link's interner, so they move until resolving ends.
@@ -186,6 +187,9 @@ _Static_assert(sizeof(Atom) <= 64 && sizeof(MachoSymbol) <= 64 && sizeof(MachoRe
 #define MACHO_POINTER_SIZE 8
 // A call to this and a selector's name asks for a stub that passes that selector.
 #define SELECTOR_STUB_PREFIX "_objc_msgSend$"
+// The end of a message about a use of __mod_init_func.
+#define INITIALIZERS_ARE_OFFSETS                                                                             \
+    "initialisers are now offsets, in __TEXT,__init_offsets\n>>> hint: link with -no_fixup_chains"
 
 typedef enum {
     ROLE_PLAIN,    // split at symbols, if the object allows it

@@ -43,7 +43,8 @@ typedef struct {
     const MachoSection *section;
     MachoArch arch;
     bool signs_descriptors; // newer systems expect it of the function's pointer, though objects do not ask
-    const Atom *atom;       // that holds the relocation
+    bool uses_init_offsets;
+    const Atom *atom; // that holds the relocation
     const char *problem;
 } Decoder;
 
@@ -59,6 +60,10 @@ static bool aim_at_address(Decoder *decoder, MachoReloc *reloc, uint32_t number,
     if (!number || number > file->section_count || !section_has_places(&file->sections[number - 1]))
         return refuse(decoder, "refers to a section that is not linked");
     const MachoSection *section = &file->sections[number - 1];
+    uint32_t type = section->flags & SECTION_TYPE;
+    if (UNLIKELY(type == S_MOD_INIT_FUNC_POINTERS || type == S_INIT_FUNC_OFFSETS) &&
+        decoder->uses_init_offsets)
+        return refuse(decoder, "refers to a pointer to an initialiser, and " INITIALIZERS_ARE_OFFSETS);
     uint64_t offset = address - section->address;
     reloc->to_atom = true;
     reloc->atom = section_atom_at(section, (int64_t)offset < 0 ? 0 : offset);
@@ -271,7 +276,7 @@ static void convert_initializers(Worker *worker, MachoSection *section)
     for (Atom *atom = section->atoms; atom < section->atoms + section->atom_count; atom++) {
         // Even an empty one, as padding before it would read as an initialiser.
         atom->align_log2 = 2;
-        if (!atom->size)
+        if (!atom->size || (atom_flags(atom) & ATOM_DISCARDED))
             continue;
         if (atom->reloc_count != 1 || !ref_is_pointer(atom->relocs->kind)) {
             macho_damaged(worker, section->file, "an initialiser is not a pointer to a function");
@@ -284,7 +289,8 @@ static void convert_initializers(Worker *worker, MachoSection *section)
 
 void macho_read_relocs(const MachoLink *link, Worker *worker, MachoFile *file, Scratch *scratch)
 {
-    Decoder decoder = {file, .arch = link->target.arch};
+    Decoder decoder = {file, .arch = link->target.arch,
+                       .uses_init_offsets = darwin_uses_init_offsets(link->options, &link->target)};
     decoder.signs_descriptors =
         decoder.arch == MACHO_ARM64E && link->options->kind != DARWIN_OBJECT &&
         apple_target_is_at_least(&link->target, APPLE_VERSION(12, 0), APPLE_VERSION(15, 0));
@@ -293,7 +299,7 @@ void macho_read_relocs(const MachoLink *link, Worker *worker, MachoFile *file, S
         if (section->atom_count && section->header->reloc_count && section->role != ROLE_UNWIND)
             read_section(&decoder, worker, section, scratch);
         if ((section->flags & SECTION_TYPE) == S_MOD_INIT_FUNC_POINTERS && !decoder.problem &&
-            darwin_uses_init_offsets(link->options, &link->target))
+            decoder.uses_init_offsets)
             convert_initializers(worker, section);
     }
 }

@@ -95,7 +95,8 @@ static void add_aliases(Joiner *joiner, NameMap *starts)
         else
             add_definition(
                 joiner, starts, symbol,
-                (Nlist){.type = N_EXT | (alias->is_private ? N_PEXT : 0) | (symbol->atom ? N_SECT : N_ABS)});
+                (Nlist){.type = N_EXT | (alias->is_private ? N_PEXT : 0) | (symbol->atom ? N_SECT : N_ABS),
+                        .description = symbol->atom && symbol->value ? N_ALT_ENTRY : 0});
     }
 }
 

@@ -19,7 +19,8 @@ static void define_alias(MachoLink *link, const Alias *alias, const MachoSymbol 
     }
     macho_define_symbol(link, symbol, target->atom, target->value);
     symbol->kind = target->kind;
-    macho_publish(link, link->worker, symbol, target_flags & SYM_THREAD_LOCAL, alias->is_private, false);
+    macho_publish(link, link->worker, symbol, target_flags & (SYM_THREAD_LOCAL | SYM_REWRITTEN),
+                  alias->is_private, false);
 }
 
 // Gives the symbol's alias once, so that a cycle ends. Null if it is none.

@@ -27,7 +27,7 @@ void macho_publish(const MachoLink *link, Worker *worker, MachoSymbol *symbol, u
         name_map_get(&options->exported.exact, symbol->name, symbol->name_size))
         diag_warning(worker, DIAG_ORDER(symbol->file->number, 0), "cannot export %s: it is hidden in %s",
                      macho_display_name(link, &worker->arena, symbol->name), symbol->file->name);
-    if (is_exported && !is_private) {
+    if (is_exported && !is_private && !(flags & SYM_REWRITTEN)) {
         bool is_replaceable =
             (flags & SYM_WEAK) || (options->flat_namespace && options->kind != DARWIN_EXECUTABLE);
         flags |= SYM_EXPORTED | (is_replaceable && symbol->kind == MACHO_DEFINED ? SYM_BOUND : 0);
@@ -38,7 +38,7 @@ void macho_publish(const MachoLink *link, Worker *worker, MachoSymbol *symbol, u
 }
 
 // Returns the flags that go with the definition.
-static uint32_t define(MachoFile *file, const Nlist *entry, MachoSymbol *symbol)
+static uint32_t define(const MachoLink *link, MachoFile *file, const Nlist *entry, MachoSymbol *symbol)
 {
     symbol->file = file;
     symbol->value = entry->value;
@@ -50,7 +50,10 @@ static uint32_t define(MachoFile *file, const Nlist *entry, MachoSymbol *symbol)
     symbol->kind = MACHO_DEFINED;
     symbol->atom = section_atom_at(section, entry->value - section->address);
     symbol->value -= section->address + symbol->atom->offset;
-    return (section->flags & SECTION_TYPE) == S_THREAD_LOCAL_VARIABLES ? SYM_THREAD_LOCAL : 0;
+    uint32_t type = section->flags & SECTION_TYPE;
+    if (UNLIKELY(type == S_MOD_INIT_FUNC_POINTERS) && darwin_uses_init_offsets(link->options, &link->target))
+        return SYM_REWRITTEN | SYM_UNLISTED;
+    return type == S_THREAD_LOCAL_VARIABLES ? SYM_THREAD_LOCAL : 0;
 }
 
 // What a name says about its atom.
@@ -83,7 +86,7 @@ static void bind_local(const MachoLink *link, MachoFile *file, const Nlist *entr
 {
     symbol->name = nlist_name(file, entry);
     symbol->name_size = (uint32_t)strlen(symbol->name);
-    uint32_t flags = define(file, entry, symbol) | (is_label_name(symbol->name) ? SYM_UNLISTED : 0);
+    uint32_t flags = define(link, file, entry, symbol) | (is_label_name(symbol->name) ? SYM_UNLISTED : 0);
     atomic_store_explicit(&symbol->flags, flags, memory_order_relaxed);
     name_atom(link, symbol, entry);
 }
@@ -95,7 +98,7 @@ static void bind_winner(const MachoLink *link, Worker *worker, MachoFile *file, 
         diag_error(worker, DIAG_ORDER(file->number, 0), "%s: %s is a symbol resolver, which is unsupported",
                    file->name, macho_display_name(link, &worker->arena, symbol->name));
     bool is_weak = claim_strength(RELAXED(symbol->claim)) == STRENGTH_WEAK;
-    uint32_t flags = define(file, entry, symbol) | (is_weak ? SYM_WEAK : 0) |
+    uint32_t flags = define(link, file, entry, symbol) | (is_weak ? SYM_WEAK : 0) |
                      (entry->description & REFERENCED_DYNAMICALLY ? SYM_DYNAMICALLY_REFERENCED : 0);
     macho_publish(link, worker, symbol, flags, (entry->type & N_PEXT) || file->is_hidden,
                   is_weak && (entry->description & N_WEAK_REF));
@@ -111,7 +114,7 @@ static void bind_global(const Binder *binder, Worker *worker, MachoFile *file, u
     uint64_t claim = RELAXED(symbol->claim);
     Strength strength = claim_strength(claim);
     if (nlist_is(entry, N_UNDF)) {
-        if (strength == STRENGTH_COMMON && entry->value)
+        if (entry->value)
             VEC_PUSH(&worker->arena, &state->commons, (FileSymbol){file, index});
         else if (strength < STRENGTH_COMMON && atomic_set_bits(&symbol->flags, SYM_OUTSIDE))
             VEC_PUSH(&worker->arena, &binder->outside[worker->index].symbols, symbol);
@@ -182,6 +185,18 @@ static void finish_file(void *context, Worker *worker, uint32_t index)
     unwind_read(link, worker, file, scratch);
 }
 
+// Code that was compiled for the common symbol may write past the end of what replaces it.
+static void check_replaced_common(const MachoLink *link, const MachoFile *file, uint64_t size,
+                                  const MachoSymbol *symbol)
+{
+    uint64_t room = symbol->atom ? symbol->atom->size - symbol->value : size;
+    if (room < size)
+        diag_warning(link->worker, DIAG_ORDER(file->number, 0),
+                     "%s: the common symbol %s has %llu bytes, but its definition in %s has only %llu",
+                     file->name, macho_display_name(link, link->arena, symbol->name),
+                     (unsigned long long)size, symbol->file->name, (unsigned long long)room);
+}
+
 // The largest size and alignment count. The symbol belongs to the first file that has it.
 static void define_commons(MachoLink *link)
 {
@@ -193,6 +208,10 @@ static void define_commons(MachoLink *link)
     VEC_EACH (common, &commons) {
         const Nlist *entry = &common->file->nlists[common->index];
         MachoSymbol *symbol = common->file->symbols[common->index];
+        if (claim_strength(symbol->claim) > STRENGTH_COMMON) {
+            check_replaced_common(link, common->file, entry->value, symbol);
+            continue;
+        }
         if (entry->value > UINT32_MAX) {
             diag_error(link->worker, DIAG_ORDER(common->file->number, 0),
                        "%s: common symbol %s is 4 GiB or more", common->file->name, symbol->name);

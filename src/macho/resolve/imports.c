@@ -17,11 +17,27 @@ static uint16_t enlist_dylib(MachoLink *link, Dylib *dylib, uint32_t flags)
     return (uint16_t)dylib->ordinal;
 }
 
+// A dependency has one load command, and only a dylib can have one that leads back up to its user.
+static void settle_kind(const MachoLink *link, Dylib *dylib)
+{
+    if ((dylib->flags & DARWIN_UPWARD) && link->options->kind != DARWIN_DYLIB) {
+        diag_warning(link->worker, 0, "%s is linked as usual: only a dylib has upward dependencies",
+                     dylib->path);
+        dylib->flags &= ~(uint32_t)DARWIN_UPWARD;
+    }
+    if ((dylib->flags & DARWIN_WEAK) && (dylib->flags & (DARWIN_REEXPORT | DARWIN_UPWARD)))
+        diag_warning(link->worker, 0, "%s must be present at launch, as it is %s", dylib->path,
+                     dylib->flags & DARWIN_REEXPORT ? "re-exported" : "an upward dependency");
+}
+
 void macho_enlist_named_dylibs(MachoLink *link)
 {
     VEC_EACH (input, &link->inputs->list)
         if ((*input)->dylib && !(*input)->dylib->is_skipped)
             enlist_dylib(link, (*input)->dylib->first, (*input)->flags);
+    if (link->options->kind != DARWIN_OBJECT)
+        VEC_EACH (dylib, &link->dylibs)
+            settle_kind(link, *dylib);
 }
 
 static bool may_stay_undefined(const MachoLink *link, const MachoSymbol *symbol)

@@ -61,10 +61,8 @@ static bool define_boundary(MachoLink *link, MachoSymbol *symbol)
         section->role = ROLE_IGNORED;
         if (same_text(section->name, "__mod_init_func") &&
             darwin_uses_init_offsets(link->options, &link->target))
-            diag_warning(
-                link->worker, 0,
-                "%s bounds an empty section, as initialisers are now in __TEXT,__init_offsets\n>>> hint: link with -no_fixup_chains",
-                symbol->name);
+            diag_warning(link->worker, 0, "%s bounds an empty section, as " INITIALIZERS_ARE_OFFSETS,
+                         symbol->name);
     } else {
         VEC_PUSH(link->arena, &link->named_segments, boundary.segment_name);
     }

@@ -49,6 +49,8 @@ static const char *problem_with(const MachoLink *link, const MachoReloc *reloc)
 {
     const MachoSymbol *symbol = reloc->symbol;
     bool is_thread_local = symbol_flags(symbol) & SYM_THREAD_LOCAL;
+    if (symbol_flags(symbol) & SYM_REWRITTEN)
+        return "needs a pointer to an initialiser, and " INITIALIZERS_ARE_OFFSETS;
     if (symbol->kind == MACHO_UNDEFINED || ref_is_pointer(reloc->kind))
         return NULL;
     // Nothing is known of a symbol that dyld will search for.
@@ -96,7 +98,8 @@ static void scan_atom(const Scanner *scanner, Worker *worker, const Atom *atom)
         uint32_t flags = symbol_flags(symbol);
         if (symbol->atom)
             mark(scanner, worker, symbol->atom);
-        if (!symbol->atom || (flags & (SYM_BOUND | SYM_THREAD_LOCAL)) || ref_uses_got(reloc->kind))
+        if (!symbol->atom || (flags & (SYM_BOUND | SYM_THREAD_LOCAL | SYM_REWRITTEN)) ||
+            ref_uses_got(reloc->kind))
             scan_unusual(scanner, worker, atom, reloc);
     }
     for (const Unwind *unwind = atom->unwind; unwind; unwind = unwind->next) {

@@ -143,8 +143,8 @@ static void add_dependencies(Commands *commands)
     VEC_EACH (place, &commands->link->dylibs) {
         const Dylib *dylib = *place;
         uint32_t kind = dylib->flags & DARWIN_REEXPORT ? LC_REEXPORT_DYLIB
-                        : dylib->flags & DARWIN_WEAK   ? LC_LOAD_WEAK_DYLIB
                         : dylib->flags & DARWIN_UPWARD ? LC_LOAD_UPWARD_DYLIB
+                        : dylib->flags & DARWIN_WEAK   ? LC_LOAD_WEAK_DYLIB
                                                        : LC_LOAD_DYLIB;
         if (dylib->ordinal > 0)
             add_dylib(commands, kind, dylib->install_name, dylib->current_version,

@@ -8,6 +8,7 @@
 #define ATOMS_PER_RUN 2048
 // An opcode has four bits for a segment's index.
 #define MOST_OPCODE_SEGMENTS 16
+#define MISALIGNED "is a misaligned pointer, which dyld's chains cannot hold"
 
 typedef struct {
     Atom *const *atoms;
@@ -49,7 +50,9 @@ static void collect_run(void *context, Worker *worker, uint32_t index)
                 continue;
             if ((atom->address + reloc->offset) & (alignment - 1))
                 macho_reloc_error(link, worker, atom, reloc,
-                                  "is a misaligned pointer, which dyld's chains cannot hold");
+                                  link->target.arch == MACHO_ARM64E ? MISALIGNED
+                                                                    : MISALIGNED
+                                      "\n>>> hint: link with -no_fixup_chains");
             else
                 run->fixups[run->fixup_count++] = make_fixup(link, atom, reloc);
         }

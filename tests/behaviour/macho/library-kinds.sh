@@ -27,6 +27,11 @@ on_each_cpu check
 cd check-arm64-13.0 || exit
 REFERENCES=ld64 macho_dylib libbelow.dylib -upward_library libpart.dylib <<<'int part(void); int below(void) { return part(); }'
 has 'upward libpart' macho_show libbelow.dylib libraries
+# A weak library cannot be one, and a program has none.
+REFERENCES=ld64 macho_link libbelow.dylib -dylib libbelow.o -upward_library libpart.dylib -weak_library libpart.dylib
+has 'upward libpart' macho_show libbelow.dylib libraries
+REFERENCES=ld64 macho_link exe libbelow.o -e _below -upward_library libpart.dylib
+has 'load libpart' macho_show exe libraries
 
 # A library of which only weak imports are used is itself weak.
 macho_compile weakly.c <<<'int part(void) __attribute__((weak_import)); int main(void) { printf("%d", part ? part() : 0); }'

@@ -17,6 +17,10 @@ macho_compile data.c <<<'int from_archive = 42;'
 macho_compile code.c <<<'int stays_common(void) { return 1; }'
 macho_archive libboth.a data.o code.o
 REFERENCES=ld64 links_and_prints '42 0 0' main.o larger.o libboth.a
+macho_compile smaller.c <<<'char grows[8] = {1};'
+succeeds ld64 main.o larger.o smaller.o
+veld_says 'larger.o: the common symbol _grows has 1000 bytes' 'smaller.o has only 8'
+silently ld64 main.o smaller.o
 
 # An object may define one name as another, which an archive then gives.
 macho_value_printer
@@ -32,6 +36,11 @@ if linker_is veld; then
     macho_prints 7 exe
     ld64 -r -o twice.o real.o -alias _real _value -alias _real _value
     links_and_prints 7 main.o twice.o
+    # An alias of a place inside an atom must not cut it in two.
+    macho_compile inner.s <<<$'.data\n.globl _pair\n_pair: .long 1\n.alt_entry _second\n.globl _second\n_second: .long 2\n.subsections_via_symbols'
+    macho_compile pair.c <<<'extern int pair[]; int value(void) { return pair[1]; }'
+    ld64 -r -o aliased.o inner.o -alias _second _other
+    REFERENCES=ld64 links_and_prints 2 main.o pair.o aliased.o -dead_strip
 fi
 
 # A dylib passes on an import, under its own name or another.

@@ -57,6 +57,20 @@ END
 silently ld64 hello.o one.o walker.o
 MACOS=13.0 succeeds ld64 hello.o one.o walker.o
 says __init_offsets
+# Nor can code read such a pointer by its name or by a label, unless that code is dead.
+macho_compile named.c <<'END'
+static void start(void) { printf("3"); }
+__attribute__((weak, section("__DATA,__mod_init_func,mod_init_funcs"))) void (*named)(void) = start;
+END
+cp named.o again.o
+macho_compile reader.c <<<'extern void (*named)(void); void again(void) { named(); }'
+macho_compile label.s <<<$'.mod_init_func\nLfirst: .quad _main\n.data\n.quad Lfirst'
+links_and_prints 3hello named.o again.o reader.o hello.o
+MACOS=13.0 refuses __init_offsets named.o reader.o hello.o
+MACOS=13.0 refuses __init_offsets label.o hello.o
+MACOS=13.0 links_and_prints 3hello named.o again.o reader.o hello.o -dead_strip
+MACOS=13.0 REFERENCES=ld64 macho_link libnamed.dylib -dylib named.o
+same '' "$(macho_exports libnamed.dylib)"
 
 for i in {1..16}; do printf '.section __S%d,__pointer\n.p2align 3\n.quad _puts\n' "$i"; done | macho_compile segments.s
 refuses -fixup_chains hello.o segments.o
