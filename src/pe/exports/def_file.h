@@ -14,7 +14,7 @@ typedef struct {
 // SECTIONS name READ WRITE EXECUTE SHARED
 typedef struct {
     const char *name;
-    uint32_t flags; // COFF_SECTION_READ, _WRITE, _EXECUTE and _SHARED, which replace the section's own
+    uint32_t flags; // COFF_SECTION_READ, _WRITE, _EXECUTE and _SHARED
 } DefSection;
 
 typedef struct {

@@ -81,8 +81,12 @@ static bool is_blank(char character)
 
 void pe_read_directives(const PeLink *link, Worker *worker, PeFile *file, Bytes text)
 {
-    if (!text.size || !text_skip_byte_order_mark(&text))
+    if (!text.size)
         return;
+    if (!text_skip_byte_order_mark(&text)) {
+        pe_file_error(worker, file, "its .drectve is in UTF-16 or UTF-32, which is unsupported");
+        return;
+    }
     if (!file->directives)
         file->directives = NEW(&worker->arena, PeDirectives);
     char *at = arena_text(&worker->arena, text.data, text.size), *end = at + text.size;

@@ -119,9 +119,10 @@ static uint32_t flags_of(const PeLink *link, const char *name, PeGroup group, co
         flags |= (share->flags & OWN_FLAGS) | (share->has_bytes ? 0 : COFF_SECTION_ZEROS);
     if (share->has_bytes && !(flags & COFF_SECTION_CODE))
         flags = (flags & ~COFF_SECTION_ZEROS) | COFF_SECTION_DATA;
+    // SHARED alone must not leave a section that nothing can read.
     VEC_EACH (asked, &link->inputs->def.sections)
         if (same_text(asked->name, name))
-            flags = (flags & ~ACCESS_FLAGS) | asked->flags;
+            flags = (asked->flags == COFF_SECTION_SHARED ? flags : flags & ~ACCESS_FLAGS) | asked->flags;
     return flags;
 }
 

@@ -91,10 +91,15 @@ void pe_apply_assignments(PeLink *link)
         const Expression *expression = statement->assignment.value;
         PeSymbolId id = pe_find(link, statement->assignment.name);
         Value value;
-        // An alias may be of an import, too.
-        if (expression->kind == EXPR_SYMBOL && pe_is_defined(link, pe_find(link, expression->name))) {
-            pe_define_alias(link, id, pe_find(link, expression->name));
+        PeSymbolId target = expression->kind == EXPR_SYMBOL ? pe_find(link, expression->name) : 0;
+        // An alias may be of an import, too, or of a name that a later assignment defines.
+        if (pe_is_defined(link, target)) {
+            PeSymbolKind kind = pe_symbol(link, target)->kind;
+            pe_define_alias(link, id, target);
             VEC_PUSH(link->arena, &link->resolver->own_symbols, id);
+            // A value that the target has now must not change with a later assignment to it.
+            if (kind == PE_SYMBOL_IN_SECTION || kind == PE_SYMBOL_ABSOLUTE)
+                pe_settle_alias(link, id);
         } else if (evaluate(link, expression, &value)) {
             pe_define(link, id, value.section, value.value);
         }

@@ -78,12 +78,18 @@ bool pe_offer_file(PeLink *link, Worker *worker, const PeFile *file)
     return true;
 }
 
+PeSymbolId pe_wrapped_reference(const PeLink *link, PeSymbolId id)
+{
+    const PeSymbolId *other = name_map_get(&link->resolver->wraps, &id, sizeof id);
+    return other ? *other : id;
+}
+
 PeSymbolId pe_claim_symbol(PeLink *link, Worker *worker, PeSymbolId id, uint64_t claim, uint32_t facts)
 {
     PeSymbol *symbol = pe_symbol(link, id);
     PeStrength strength = pe_claim_strength(claim);
     if (strength <= PE_STRENGTH_NULL && UNLIKELY(RELAXED(symbol->facts) & PE_FACT_WRAPPED)) {
-        id = *(const PeSymbolId *)name_map_get(&link->resolver->wraps, &id, sizeof id);
+        id = pe_wrapped_reference(link, id);
         symbol = pe_symbol(link, id);
     }
     if (UNLIKELY(strength == PE_STRENGTH_NULL))

@@ -52,7 +52,7 @@ static PeSymbolId counterpart(const PeLink *link, const char *name)
 {
     PeSymbolId id = 0;
     if (starts_with(name, PE_SLOT_PREFIX))
-        id = pe_find(link, name + strlen(PE_SLOT_PREFIX));
+        id = pe_wrapped_reference(link, pe_find(link, name + strlen(PE_SLOT_PREFIX)));
     else if (link->options->pe.auto_import != CHOICE_NO)
         id = pe_find(link, arena_format(link->arena, PE_SLOT_PREFIX "%s", name));
     return is_available(link, id) ? id : 0;

@@ -48,6 +48,8 @@ bool pe_offer_index(PeLink *link, Worker *worker, const PeInput *input);
 bool pe_offer_file(PeLink *link, Worker *worker, const PeFile *file);
 bool pe_claim_object(PeLink *link, Worker *worker, PeFile *file);
 bool pe_claim_imports(PeLink *link, Worker *worker, PeFile *file);
+// The symbol that a reference to this one means under --wrap.
+PeSymbolId pe_wrapped_reference(const PeLink *link, PeSymbolId id);
 // Records one definition, or with PE_STRENGTH_NONE a reference. Returns the symbol that it means.
 PeSymbolId pe_claim_symbol(PeLink *link, Worker *worker, PeSymbolId id, uint64_t claim, uint32_t facts);
 

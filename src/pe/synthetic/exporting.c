@@ -61,6 +61,8 @@ bool pe_prepare_exports(PeLink *link)
             (*file)->has_export_table || ((*file)->directives && (*file)->directives->exports.count);
     exports->is_automatic =
         !options->pe.exclude_all && (options->pe.export_all || (link->image.is_dll && !has_explicit));
+    if (options->version_scripts.count && !read_version_scripts(link))
+        return false;
     if (!exports->is_automatic)
         return true;
     export_filter_init(link->arena, &exports->filter, link->has_underscores);
@@ -72,7 +74,7 @@ bool pe_prepare_exports(PeLink *link)
             exclude_symbols(link, &(*file)->directives->excluded_symbols);
     VEC_EACH (name, &options->exclude_libs)
         export_filter_exclude_libraries(link->arena, &exports->filter, *name);
-    return !options->version_scripts.count || read_version_scripts(link);
+    return true;
 }
 
 static bool allows_file(const PeExports *exports, const PeFile *file)

@@ -36,6 +36,18 @@ refuses UTF-16 cc -shared library.o wide.def
 printf 'EXPORTS\nfirst\nsecond @70000\n' >bad.def
 refuses bad.def:3 cc -shared library.o bad.def
 
+# Attributes replace a section's own, but SHARED alone is added to them.
+printf 'SEGMENTS\n.shared CLASS "DATA" shared\n.rdata READ, WRITE\n.absent READ\n' >sections.def
+link_c sections.dll -shared library.o sections.def -Wl,--output-def=written.def
+has '\.rdata:rw .*\.shared:rws' show sections.dll sections
+printf 'SECTIONS .shared READ\n' >constant.def
+link_c constant.dll -shared library.o constant.def
+has '\.shared:r ' show constant.dll sections
+link_c written.dll -shared library.o written.def
+shows "$(show sections.dll sections)" written.dll sections
+echo 'SECTIONS .shared EXPORTS' >bare.def
+refuses 'expected READ' cc -shared library.o bare.def
+
 compile main.c <<<'int mine(void), by_number(void); int main(void) { printf("%d %d\n", mine(), by_number()); }'
 cp clean.dll lib.dll
 printf 'NAME program\nIMPORTS\nmine = lib.first\nby_number = lib.3\n' >main.def
@@ -54,3 +66,5 @@ END
 links_and_prints 'included 4' main.o directives.o -L.
 shows a,b a.exe exports
 lacks drectve show a.exe sections
+clang_compile wide.s <<<$'.section .drectve, "yn"\n.short 0xfeff, 45, 101'
+refuses 'wide.o: its .drectve is in UTF-16' cc main.o wide.o libdefault.a

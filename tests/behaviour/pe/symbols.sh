@@ -51,3 +51,11 @@ compile weak.c <<<'__attribute__((weak)) int value(void) { return 6; }'
 clang_compile second.c <<<'__attribute__((weak)) int value(void) { return 7; }'
 links_and_prints 6 main.o weak.o second.o
 links_and_prints 7 second.o main.o weak.o
+
+# A call through dllimport to a function of the same image is wrapped like any other.
+compile importer.c <<'END'
+IMPORT int wrapped(void), __real_wrapped(void);
+int __wrap_wrapped(void) { return __real_wrapped() + 1; }
+int value(void) { return wrapped(); }
+END
+links_and_prints 4 main.o importer.o other.o -Wl,--wrap=wrapped
