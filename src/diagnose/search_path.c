@@ -23,10 +23,9 @@ typedef struct {
 static const char *find_suffix(const char *name)
 {
     static const char suffixes[][8] = {".dll.a", ".a", ".so", ".dylib", ".tbd"};
-    size_t length = strlen(name);
     for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-        if (length >= strlen(suffixes[i]) && same_text(name + length - strlen(suffixes[i]), suffixes[i]))
-            return name + length - strlen(suffixes[i]);
+        if (ends_with(name, suffixes[i]))
+            return name + strlen(name) - strlen(suffixes[i]);
     return strstr(name, ".so.");
 }
 
@@ -113,7 +112,7 @@ void note_archive_index(LibraryScan *scan, const Archive *archive)
 // The sanitizers' libraries stand in for much of the C and C++ libraries.
 static bool is_sanitizer(const char *name)
 {
-    return strlen(name) >= strlen("asan") && same_text(name + strlen(name) - strlen("san"), "san");
+    return strlen(name) >= strlen("asan") && ends_with(name, "san");
 }
 
 // The best library defines the most of what is missing.

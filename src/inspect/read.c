@@ -7,41 +7,14 @@
 #include "elf/read/state.h"
 #include "macho/read/read.h"
 #include "macho/universal.h"
+#include "pe/coff.h"
 #include "pe/read/read.h"
-
-#define COFF_HEADER_SIZE 20
-
-static bool is_coff_machine(uint64_t machine)
-{
-    enum { I386 = 0x14c, ARMNT = 0x1c4, AMD64 = 0x8664, ARM64 = 0xaa64, ARM64EC = 0xa641 };
-    return machine == I386 || machine == ARMNT || machine == AMD64 || machine == ARM64 || machine == ARM64EC;
-}
-
-// An object has no magic number: it starts with its machine, and has no optional header. Import records and
-// big objects start with 0 and 0xffff, and have the machine after a version.
-static bool is_coff(Bytes bytes)
-{
-    if (bytes.size < COFF_HEADER_SIZE)
-        return false;
-    if (load_le32(bytes.data) == 0xffff0000)
-        return is_coff_machine(load_uint(bytes.data + 6, 2, false));
-    return is_coff_machine(load_uint(bytes.data, 2, false)) && !load_uint(bytes.data + 16, 2, false);
-}
-
-static bool is_pe(Bytes bytes)
-{
-    enum { SIGNATURE_POINTER = 0x3c };
-    if (bytes.size < SIGNATURE_POINTER + 4 || !bytes_start_with(bytes, "MZ"))
-        return false;
-    uint32_t signature = load_le32(bytes.data + SIGNATURE_POINTER);
-    return range_fits(signature, 4, bytes.size) && memcmp(bytes.data + signature, "PE\0\0", 4) == 0;
-}
 
 veld_format detect_format(Bytes bytes)
 {
     if (is_link_state(bytes))
         return VELD_FORMAT_STATE;
-    if (is_pe(bytes))
+    if (is_pe_image(bytes))
         return VELD_FORMAT_PE;
     if (is_macho_file(bytes))
         return VELD_FORMAT_MACHO;
@@ -55,7 +28,7 @@ veld_format detect_format(Bytes bytes)
     case CONTENT_TEXT:
         return bytes.size ? VELD_FORMAT_TEXT : VELD_FORMAT_UNKNOWN;
     default:
-        return is_coff(bytes) ? VELD_FORMAT_COFF : VELD_FORMAT_UNKNOWN;
+        return is_coff_file(bytes) ? VELD_FORMAT_COFF : VELD_FORMAT_UNKNOWN;
     }
 }
 

@@ -272,3 +272,10 @@ enum { PE_BASE_PADDING = 0, PE_BASE_32 = 3, PE_BASE_64 = 10 };
 _Static_assert(sizeof(CoffHeader) == 20 && sizeof(CoffBigHeader) == 56 && sizeof(CoffSection) == 40 &&
                    sizeof(CoffSymbol) == 18 && sizeof(CoffBigSymbol) == 20 && sizeof(PeOptionalHeader) == 72,
                "the format fixes these sizes");
+
+// Whether it is one of the COFF_MACHINE_ values, other than none.
+bool coff_is_known_machine(uint16_t machine);
+// Whether a DOS header leads to the signature. What follows that may be cut short.
+bool is_pe_image(Bytes bytes);
+// Whether it starts as an object or an import record does, for a known machine.
+bool is_coff_file(Bytes bytes);

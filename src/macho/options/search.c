@@ -73,11 +73,6 @@ static const char *try_file(const Search *search, const char *path)
                : NULL;
 }
 
-static bool ends_with(const char *text, const char *suffix)
-{
-    return strlen(text) >= strlen(suffix) && same_text(text + strlen(text) - strlen(suffix), suffix);
-}
-
 // An SDK has a stub in the place of each dylib.
 static const char *try_dylib(const Search *search, const char *path)
 {

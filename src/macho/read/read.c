@@ -1,9 +1,9 @@
 #include "base/diag.h"
-#include "base/sort.h"
 #include "macho/linkedit/export_trie.h"
 #include "macho/load_commands.h"
 #include "macho/read/reader.h"
 #include "macho/universal.h"
+#include "passes/records.h"
 
 bool image_damaged(const ImageReader *reader, const char *cause)
 {
@@ -11,16 +11,6 @@ bool image_damaged(const ImageReader *reader, const char *cause)
 }
 
 // ---- Load commands ----
-
-// `names` has one for each number from 0, between spaces.
-static const char *nth_name(Arena *arena, const char *prefix, const char *names, uint32_t number)
-{
-    for (; number && *names; number--) {
-        names += strcspn(names, " ");
-        names += *names == ' ';
-    }
-    return *names ? arena_format(arena, "%s%.*s", prefix, (int)strcspn(names, " "), names) : NULL;
-}
 
 // An object's one segment has every right, so there the sections' own segment names tell.
 static uint32_t section_access(const ImageReader *reader, const MachSectionHeader *header,
@@ -55,7 +45,7 @@ static bool read_section(ImageReader *reader, const SegmentCommand *segment, con
         (veld_section){.name = arena_format(reader->arena, "%.16s,%.16s", header->segment_name, header->name),
                        .native_index = reader->sections.count + 1,
                        .native_type = header->flags & SECTION_TYPE,
-                       .type_name = nth_name(reader->arena, "", types, header->flags & SECTION_TYPE),
+                       .type_name = name_of_number(reader->arena, "", types, header->flags & SECTION_TYPE),
                        .flags = section_access(reader, header, segment->protection),
                        .native_flags = header->flags,
                        .address = header->address,
@@ -232,32 +222,15 @@ static bool read_exports(ImageReader *reader)
     return true;
 }
 
-static int compare_places(const void *left, const void *right, const void *context)
-{
-    (void)context;
-    const veld_symbol *a = *(veld_symbol *const *)left, *b = *(veld_symbol *const *)right;
-    return a->section != b->section ? compare_u64(a->section->native_index, b->section->native_index)
-                                    : compare_u64(a->value, b->value);
-}
-
-// A symbol reaches to the next, or to the end of its section. The assembler's own labels have no size.
+// The assembler's own labels have no size.
 static void measure_symbols(ImageReader *reader)
 {
-    VEC(veld_symbol *) placed = {0};
+    PlacedSymbols placed = {0};
     VEC_EACH (symbol, &reader->symbols)
         if ((*symbol)->section && (*symbol)->value - (*symbol)->section->address < (*symbol)->section->size &&
             !starts_with((*symbol)->name, "ltmp"))
             VEC_PUSH(reader->arena, &placed, (veld_symbol *)*symbol);
-    sort_stable(reader->arena, (void *)placed.items, placed.count, sizeof(veld_symbol *), compare_places,
-                NULL);
-    for (uint32_t i = placed.count; i--;) {
-        veld_symbol *symbol = placed.items[i];
-        const veld_symbol *next = i + 1 < placed.count ? placed.items[i + 1] : NULL;
-        if (!next || next->section != symbol->section)
-            symbol->size = symbol->section->address + symbol->section->size - symbol->value;
-        else
-            symbol->size = next->value == symbol->value ? next->size : next->value - symbol->value;
-    }
+    infer_symbol_sizes(reader->arena, &placed);
 }
 
 // ---- Relocations ----
@@ -271,7 +244,8 @@ static bool read_relocations(ImageReader *reader)
     bool is_arm = reader->file->native_machine == CPU_TYPE_ARM64;
     const char *names[16] = {0};
     for (uint32_t i = 0; i < COUNT_OF(names) && reader->file->architecture; i++)
-        names[i] = nth_name(reader->arena, is_arm ? "ARM64_RELOC_" : "X86_64_RELOC_", is_arm ? arm : x86, i);
+        names[i] =
+            name_of_number(reader->arena, is_arm ? "ARM64_RELOC_" : "X86_64_RELOC_", is_arm ? arm : x86, i);
     uint64_t total = 0;
     for (uint32_t i = 0; i < reader->headers.count; i++) {
         const MachSectionHeader *header = reader->headers.items[i];

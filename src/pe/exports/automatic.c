@@ -81,11 +81,9 @@ bool export_filter_allows_symbol(const ExportFilter *filter, const char *symbol)
     for (size_t i = 0; i < COUNT_OF(internal_prefixes); i++)
         if (starts_with(name, internal_prefixes[i]))
             return false;
-    for (size_t i = 0; i < COUNT_OF(internal_suffixes); i++) {
-        size_t suffix_size = strlen(internal_suffixes[i]);
-        if (size >= suffix_size && same_text(name + size - suffix_size, internal_suffixes[i]))
+    for (size_t i = 0; i < COUNT_OF(internal_suffixes); i++)
+        if (ends_with(name, internal_suffixes[i]))
             return false;
-    }
     // __imp_ goes before i386's underscore, and not after it.
     return size && !starts_with(symbol, "__imp_") && !name_map_get(&filter->symbols, name, size);
 }

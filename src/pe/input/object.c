@@ -6,12 +6,6 @@
 
 #define MEMBERS_TO_SAMPLE 4
 
-static bool is_known_machine(uint16_t machine)
-{
-    return pe_target_by_machine(machine) || machine == COFF_MACHINE_ARMNT ||
-           machine == COFF_MACHINE_ARM64EC || machine == COFF_MACHINE_ARM64X;
-}
-
 static bool is_big_object(Bytes bytes)
 {
     const CoffBigHeader *header = (const CoffBigHeader *)bytes.data;
@@ -29,10 +23,9 @@ PeIdentity pe_identify(Bytes bytes)
         return (PeIdentity){PE_CONTENT_RESOURCES};
     if (bytes.size < sizeof(CoffHeader))
         return (PeIdentity){PE_CONTENT_UNKNOWN};
-    if (bytes_start_with(bytes, "MZ") && bytes.size >= PE_SIGNATURE_POINTER + 4) {
+    if (is_pe_image(bytes)) {
         uint32_t start = load_le32(bytes.data + PE_SIGNATURE_POINTER);
-        if (range_fits(start, 4 + sizeof(CoffHeader), bytes.size) &&
-            memcmp(bytes.data + start, "PE\0", 4) == 0)
+        if (range_fits(start, 4 + sizeof(CoffHeader), bytes.size))
             return (PeIdentity){PE_CONTENT_IMAGE, ((const CoffHeader *)(bytes.data + start + 4))->machine};
     }
     const CoffImportHeader *import = (const CoffImportHeader *)bytes.data;
@@ -42,7 +35,7 @@ PeIdentity pe_identify(Bytes bytes)
                                                  : PE_CONTENT_IMPORT,
                             import->machine};
     const CoffHeader *header = (const CoffHeader *)bytes.data;
-    bool is_object = is_known_machine(header->machine) ||
+    bool is_object = coff_is_known_machine(header->machine) ||
                      (!header->machine && header->section_count && !header->optional_header_size);
     return is_object ? (PeIdentity){PE_CONTENT_OBJECT, header->machine} : (PeIdentity){PE_CONTENT_UNKNOWN};
 }

@@ -1,7 +1,7 @@
 // Headers, sections, the symbol table and objects' relocations. An image's other tables are in directories.c.
 #include "base/diag.h"
 #include "base/reader.h"
-#include "base/sort.h"
+#include "passes/records.h"
 #include "pe/read/reader.h"
 
 bool pe_read_fault(const PeReader *reader, const char *cause)
@@ -299,35 +299,13 @@ static void place_weak_symbol(PeReader *reader, uint32_t index)
                                 target->value};
 }
 
-static int compare_places(const void *left, const void *right, const void *context)
-{
-    (void)context;
-    const veld_symbol *a = *(const veld_symbol *const *)left, *b = *(const veld_symbol *const *)right;
-    return a->section != b->section ? compare_u64(a->section->native_index, b->section->native_index)
-                                    : compare_u64(a->value, b->value);
-}
-
-// COFF records no sizes, so a symbol is taken to reach the next one.
 static void infer_sizes(PeReader *reader)
 {
-    VEC(veld_symbol *) placed = {0};
+    PlacedSymbols placed = {0};
     VEC_EACH (symbol, &reader->symbols)
         if ((*symbol)->section)
             VEC_PUSH(reader->arena, &placed, *symbol);
-    sort_stable(reader->arena, (void *)placed.items, placed.count, sizeof(veld_symbol *), compare_places,
-                NULL);
-    uint64_t end = 0;
-    for (uint32_t i = placed.count; i--;) {
-        veld_symbol *symbol = placed.items[i];
-        const veld_symbol *next = i + 1 < placed.count ? placed.items[i + 1] : NULL;
-        uint64_t section_end = symbol->section->address + symbol->section->size;
-        if (!next || next->section != symbol->section)
-            end = section_end;
-        else if (next->value != symbol->value)
-            end = min_u64(next->value, section_end);
-        if (symbol->kind != VELD_SYMBOL_SECTION && end > symbol->value)
-            symbol->size = end - symbol->value;
-    }
+    infer_symbol_sizes(reader->arena, &placed);
 }
 
 static bool read_symbols(PeReader *reader)

@@ -94,11 +94,6 @@ static Bytes unpadded_contents(PeRecordPlace place, uint32_t *size)
     return (Bytes){contents.data, min_u64(contents.size, *size)};
 }
 
-static bool same_bytes(Bytes left, Bytes right)
-{
-    return left.size == right.size && (!left.size || memcmp(left.data, right.data, left.size) == 0);
-}
-
 static void compare_copies(const PeLink *link, Worker *worker, PeRecordPlace loser, uint8_t selection)
 {
     const PeSymbol *symbol = pe_symbol(link, loser.file->globals[loser.index]);

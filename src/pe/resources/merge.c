@@ -46,11 +46,6 @@ static bool is_default_manifest(const Leaf *leaf)
            has_number(leaf, LEVEL_LANGUAGE, 0);
 }
 
-static bool same_bytes(Bytes a, Bytes b)
-{
-    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
-}
-
 // With its length.
 static Bytes read_counted_string(Reader *reader)
 {
