@@ -181,10 +181,9 @@ static bool is_data_mark(const InputFile *file, uint32_t index)
     return index < file->first_global && (same_text(name, "$d") || starts_with(name, "$d."));
 }
 
-static bool is_movable(const Search *search, const RelocRun *run)
+static bool is_list_of_own_functions(const Search *search, const RelocRun *run)
 {
     const Link *link = search->link;
-    const InputFile *file = run->file;
     uint32_t type = link->outputs.items[run->section->output]->type;
     if ((type != SHT_INIT_ARRAY && type != SHT_FINI_ARRAY && type != SHT_PREINIT_ARRAY) ||
         run->size != (uint64_t)run->count * sizeof(uint64_t))
@@ -194,12 +193,34 @@ static bool is_movable(const Search *search, const RelocRun *run)
             dynamic_reloc_action(link, run->section, reloc) !=
                 (link->is_pic ? ACTION_RELATIVE : ACTION_STATIC))
             return false;
-    // AArch64 marks the start of data with a symbol, which may as well stay behind.
-    for (uint32_t i = 1; i < file->symbol_count; i++)
-        if (symbol_header_index(link, file, i) == run->section->index &&
-            elf_symbol_type(&file->symbols[i]) != STT_SECTION && !is_data_mark(file, i))
-            return false;
     return true;
+}
+
+static bool loaded_sections_use(const Search *search, uint32_t symbol)
+{
+    const InputFile *file = search->file;
+    for (const InputSection *section = file->sections; section < file->sections + file->section_count;
+         section++) {
+        if (!section_is_live(section) || !(section->flags & SHF_ALLOC) || section->kind != SECTION_REGULAR)
+            continue;
+        const ElfReloc *relocs =
+            section_relocs(search->link, search->worker, section, section->data, section->size);
+        for (uint32_t i = 0; i < section->reloc_count; i++)
+            if (relocs[i].symbol == symbol)
+                return true;
+    }
+    return false;
+}
+
+// AArch64 marks the start of data with a symbol, which may as well stay behind.
+static bool is_pointed_at(const Search *search, const InputSection *section)
+{
+    const InputFile *file = search->file;
+    for (uint32_t i = 1; i < file->symbol_count; i++)
+        if (symbol_header_index(search->link, file, i) == section->index && !is_data_mark(file, i) &&
+            (elf_symbol_type(&file->symbols[i]) != STT_SECTION || loaded_sections_use(search, i)))
+            return true;
+    return false;
 }
 
 static void search_section(Search *search, InputSection *section)
@@ -216,11 +237,13 @@ static void search_section(Search *search, InputSection *section)
     if (link->has_detours && (section->flags & SHF_EXECINSTR))
         link->target->thunks->find_detours(link, section, note_detour, search);
     search_run(search, &run, section_file_offset(link, section));
-    if ((section->flags & SHF_WRITE) && is_movable(search, &run))
-        VEC_PUSH(&search->worker->arena, &search->record->movable,
-                 (MovableSection){section, link->is_pic ? search->next_relative : 0});
+    MovableSection movable = {section, link->is_pic ? search->next_relative : 0};
     if (section->has_dynamic_relocs)
         search_dynamic_relocs(search, &run);
+    // The second test may reuse the memory that holds the run's relocations.
+    if ((section->flags & SHF_WRITE) && is_list_of_own_functions(search, &run) &&
+        !is_pointed_at(search, section))
+        VEC_PUSH(&search->worker->arena, &search->record->movable, movable);
 }
 
 // An FDE's first relocation always means the file's own function.

@@ -46,3 +46,17 @@ edit last.c -include add.h <<<'WORD(z)'
 prepares 'clang z '
 edit last.c -include add.h <<<'WORD(z) RUN(gcc, constructor(200))'
 patches 'gcc clang z '
+
+# Nor can an entry move alone if code refers to it, though its label was stripped.
+edit last.c -include add.h <<'EOF'
+WORD(z)
+static void check(void), (*volatile entry)(void) __attribute__((section(".init_array"))) = check;
+static void check(void) { printf(entry == check ? "same " : "stale "); }
+EOF
+strip --discard-all last.o
+edit first.c <<<''
+prepares 'same z '
+edit first.c -include add.h <<<'RUN(early, constructor)'
+succeeds relink
+noted "$PATCHED"
+prints 'early same z ' ./exe
