@@ -46,6 +46,16 @@ Diagnostic undefined_symbol_error(Arena *arena, NameStyle style, uint64_t order,
     return error;
 }
 
+Diagnostic reference_error(Arena *arena, uint64_t order, const char *text, InputPlace place)
+{
+    Diagnostic parsed = diag_from_text(arena, SEVERITY_ERROR, order, text);
+    Diagnostic error = {SEVERITY_ERROR, .order = order, .message = parsed.message};
+    diagnostic_add_detail(arena, &error, DETAIL_REFERENCE, NULL, place);
+    VEC_EACH (hint, &parsed.details)
+        VEC_PUSH(arena, &error.details, *hint);
+    return error;
+}
+
 Diagnostic duplicate_symbol_error(Arena *arena, NameStyle style, uint64_t order, const char *name,
                                   InputPlace first, InputPlace second)
 {

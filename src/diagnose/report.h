@@ -37,6 +37,8 @@ void add_references(Arena *arena, Diagnostic *diagnostic, const ReferenceSummary
 // Records for diag_report().
 Diagnostic undefined_symbol_error(Arena *arena, NameStyle style, uint64_t order, const char *name,
                                   const ReferenceSummary *references);
+// For a relocation that cannot be applied. Any hints in `text` come after its place.
+Diagnostic reference_error(Arena *arena, uint64_t order, const char *text, InputPlace place);
 Diagnostic duplicate_symbol_error(Arena *arena, NameStyle style, uint64_t order, const char *name,
                                   InputPlace first, InputPlace second);
 

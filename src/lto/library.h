@@ -10,7 +10,8 @@ typedef struct LtoThin LtoThin;
 
 // A symbol's attributes.
 enum {
-    LTO_ALIGNMENT = 0x1f,
+    LTO_PERMISSIONS = 0xe0,
+    LTO_CODE = 0xa0,
     LTO_DEFINITION = 0x700,
     LTO_REGULAR = 0x100,
     LTO_TENTATIVE = 0x200,

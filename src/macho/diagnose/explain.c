@@ -33,13 +33,9 @@ void macho_reloc_error(const MachoLink *link, Worker *worker, const Atom *atom, 
     const MachoSection *section = atom->section;
     const char *target =
         reloc->to_atom ? reloc->atom->section->name : macho_display_name(link, arena, reloc->symbol->name);
-    Diagnostic diagnostic =
-        diag_from_text(arena, SEVERITY_ERROR,
-                       DIAG_ORDER(section->file->number, section->address + atom->offset + reloc->offset),
-                       arena_format(arena, "a reference to %s %s", target, problem));
-    diagnostic_add_detail(arena, &diagnostic, DETAIL_REFERENCE, NULL,
-                          macho_place(arena, atom, reloc->offset));
-    diag_report(worker, diagnostic);
+    uint64_t order = DIAG_ORDER(section->file->number, section->address + atom->offset + reloc->offset);
+    const char *text = arena_format(arena, "a reference to %s %s", target, problem);
+    diag_report(worker, reference_error(arena, order, text, macho_place(arena, atom, reloc->offset)));
 }
 
 static Spot find_spot(void *link, const void *origin, uint64_t offset)

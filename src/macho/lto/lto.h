@@ -6,9 +6,10 @@
 
 #include "macho/link.h"
 
-// These two stand for macho_read_object() and macho_peek_objc(). Any worker.
+// These stand for macho_read_object(), macho_peek_objc() and macho_peek_data_names(). Any worker.
 bool macho_read_bitcode(MachoLink *link, Worker *worker, MachoFile *file);
 bool macho_peek_bitcode_objc(MachoLink *link, Worker *worker, MachoFile *file);
+TextList macho_peek_bitcode_data_names(MachoLink *link, Worker *worker, MachoFile *file);
 
 // After macho_resolve(). No bitcode is left in the link after it.
 bool macho_compile_bitcode(MachoLink *link);

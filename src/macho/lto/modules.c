@@ -10,9 +10,10 @@
 typedef struct {
     MachoLink *link;
     MachoFile *file;
-    bool only_peeks;
+    bool (*read)(Worker *worker, void *reading);
     const LtoLibrary *library;
     LtoModule *module;
+    TextList data_names;
 } Reading;
 
 // On any host, clang names the libLTO.dylib of its own lib folder.
@@ -119,8 +120,10 @@ static void read_symbols(const Reading *reading, Arena *arena)
     file->sections = NEW(arena, MachoSection);
 }
 
-static bool defines_class_or_category(const Reading *reading)
+static bool defines_class_or_category(Worker *worker, void *context)
 {
+    (void)worker;
+    const Reading *reading = context;
     const LtoLibrary *library = reading->library;
     for (unsigned i = library->lto_module_get_num_symbols(reading->module); i--;)
         if ((library->lto_module_get_symbol_attribute(reading->module, i) & LTO_DEFINITION) == LTO_REGULAR &&
@@ -129,11 +132,23 @@ static bool defines_class_or_category(const Reading *reading)
     return library->lto_module_has_objc_category(reading->file->bytes.data, reading->file->bytes.size);
 }
 
+static bool list_data_names(Worker *worker, void *context)
+{
+    Reading *reading = context;
+    const LtoLibrary *library = reading->library;
+    for (unsigned i = library->lto_module_get_num_symbols(reading->module); i--;) {
+        unsigned attributes = library->lto_module_get_symbol_attribute(reading->module, i);
+        const char *name = library->lto_module_get_symbol_name(reading->module, i);
+        if ((describe_symbol(attributes).type & N_TYPE) == N_SECT &&
+            (attributes & LTO_SCOPE) != LTO_INTERNAL && (attributes & LTO_PERMISSIONS) != LTO_CODE)
+            VEC_PUSH(&worker->arena, &reading->data_names, arena_text(&worker->arena, name, strlen(name)));
+    }
+    return true;
+}
+
 static bool read_module(Worker *worker, void *context)
 {
     const Reading *reading = context;
-    if (reading->only_peeks)
-        return defines_class_or_category(reading);
     if (!check_target(reading, worker))
         return false;
     read_symbols(reading, &worker->arena);
@@ -159,17 +174,24 @@ static bool read_in_turn(Worker *worker, void *context)
     if (!reading->module)
         return diag_error(worker, DIAG_ORDER(file->number, 0), "%s: %s cannot read this bitcode: %s",
                           file->name, library->path, library->lto_get_error_message());
-    bool result = runtime_guard(worker, read_module, reading);
+    bool result = runtime_guard(worker, reading->read, reading);
     library->lto_module_dispose(reading->module);
     return result;
 }
 
 bool macho_read_bitcode(MachoLink *link, Worker *worker, MachoFile *file)
 {
-    return plugin_run_in_turn(worker, read_in_turn, &(Reading){link, file});
+    return plugin_run_in_turn(worker, read_in_turn, &(Reading){link, file, read_module});
 }
 
 bool macho_peek_bitcode_objc(MachoLink *link, Worker *worker, MachoFile *file)
 {
-    return plugin_run_in_turn(worker, read_in_turn, &(Reading){link, file, .only_peeks = true});
+    return plugin_run_in_turn(worker, read_in_turn, &(Reading){link, file, defines_class_or_category});
+}
+
+TextList macho_peek_bitcode_data_names(MachoLink *link, Worker *worker, MachoFile *file)
+{
+    Reading reading = {link, file, list_data_names};
+    plugin_run_in_turn(worker, read_in_turn, &reading);
+    return reading.data_names;
 }

@@ -24,13 +24,20 @@ static void note_reference(MachoLink *link, ReferenceSummary *summaries, const M
     summary->count++;
 }
 
+// arm64 takes two instructions for one reference.
+static bool completes_address(const MachoReloc *reloc)
+{
+    return reloc->kind == REF_ARM_PAGE_OFFSET || reloc->kind == REF_ARM_GOT_PAGE_OFFSET ||
+           reloc->kind == REF_ARM_TLV_PAGE_OFFSET;
+}
+
 static void note_references(MachoLink *link, ReferenceSummary *summaries, const MachoSection *section)
 {
     for (const Atom *atom = section->atoms; atom && atom < section->atoms + section->atom_count; atom++) {
         if (!atom_is_live(atom))
             continue;
         for (uint32_t i = 0; i < atom->reloc_count; i++)
-            if (!atom->relocs[i].to_atom)
+            if (!atom->relocs[i].to_atom && !completes_address(&atom->relocs[i]))
                 note_reference(link, summaries, atom->relocs[i].symbol, atom, atom->relocs[i].offset);
         for (const Unwind *unwind = atom->unwind; unwind; unwind = unwind->next)
             note_reference(link, summaries, unwind->personality, atom, unwind->offset);

@@ -194,12 +194,13 @@ static void offer_new_inputs(MachoLink *link)
 
 // A common symbol gives way to real data in an archive. No claim changes during a search, so the first to
 // ask answers for all the common symbols that the member lists.
-static bool replaces_common(const MachoLink *link, Worker *worker, MachoFile *member)
+static bool replaces_common(MachoLink *link, Worker *worker, MachoFile *member)
 {
     uint32_t search = link->inputs->search_count;
     if (RELAXED(member->is_wanted) || atomic_exchange(&member->last_search, search) == search)
         return false;
-    TextList names = macho_peek_data_names(&worker->arena, member->bytes);
+    TextList names = is_bitcode(member->bytes) ? macho_peek_bitcode_data_names(link, worker, member)
+                                               : macho_peek_data_names(&worker->arena, member->bytes);
     VEC_EACH (name, &names) {
         const MachoSymbol *symbol = macho_find_symbol(link, *name);
         if (symbol && claim_strength(RELAXED(symbol->claim)) == STRENGTH_COMMON &&

@@ -91,14 +91,6 @@ void pe_report_reloc(const PeLink *link, Worker *worker, const PeSection *sectio
     const char *text = arena_format(arena, "relocation IMAGE_REL_%s against %s %s",
                                     pe_reloc_spec(link->target, reloc->type)->name,
                                     pe_shown_name(link, arena, name), problem);
-    Diagnostic error =
-        diag_from_text(arena, SEVERITY_ERROR,
-                       (uint64_t)file->id << 35 ^ (uint64_t)section->number << 20 ^ reloc->offset, text);
-    diagnostic_add_detail(arena, &error, DETAIL_REFERENCE, NULL, pe_place(arena, section, reloc->offset));
-    for (DiagnosticDetail *detail = VEC_LAST(&error.details); detail > error.details.items; detail--) {
-        DiagnosticDetail hint = detail[-1];
-        detail[-1] = *detail;
-        *detail = hint;
-    }
-    diag_report(worker, error);
+    uint64_t order = (uint64_t)file->id << 35 ^ (uint64_t)section->number << 20 ^ reloc->offset;
+    diag_report(worker, reference_error(arena, order, text, pe_place(arena, section, reloc->offset)));
 }

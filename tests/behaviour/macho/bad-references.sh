@@ -63,3 +63,8 @@ far_function '.section __LATE,__code,regular,pure_instructions'
 refuses 'the code in __LATE,__code is more than 4 GiB' far.o -lc++
 far_function .text
 refuses 'an exception table is more than 4 GiB' far.o -lc++
+
+# An adrp and the load that completes it are one reference.
+ARCH=arm64 macho_compile pair.c <<<'extern int absent; int main(void) { return absent; }'
+ARCH=arm64 refuses 'undefined symbol: _absent' pair.o
+same 1 "$(grep -c 'referenced by' messages)"

@@ -48,3 +48,10 @@ END
     macho_archive libasked.a asked.o
     links_and_prints '5 6 1' asks.o -L. -lto_library "$library"
 done
+
+# So may an archive's bitcode, if it has data of that name.
+macho_compile commons.c -fcommon <<<'int data, code, common; int main(void) { printf("%d %d %d", data, code, common); }'
+macho_compile data.c -flto <<<'int data = 7;'
+macho_compile code.c -flto -fcommon <<<'int common, absent(void); int code(void) { return absent(); }'
+macho_archive libboth.a data.o code.o
+links_and_prints '7 0 0' commons.o libboth.a -lto_library "$library"
