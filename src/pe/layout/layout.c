@@ -83,15 +83,14 @@ static bool place_outputs(PeLink *link, uint32_t first, uint32_t end, Cursor *cu
     return true;
 }
 
-static void place_marker(const PeLink *link, const PeMarker *marker)
+static void place_marker(const PeLink *link, const NameMap *outputs, const PeMarker *marker)
 {
     PeSpan span = marker->group == PE_GROUP_NONE ? (PeSpan){0} : link->layout->spans[marker->group];
-    // The output section may have lost all its members.
-    if (marker->output)
+    if (marker->output) {
+        const PeOutput *output = name_map_get(outputs, marker->output, strlen(marker->output));
+        // The output section may have lost all its members.
         span.start = span.end;
-    for (uint32_t i = 0; marker->output && i < link->outputs.count; i++) {
-        const PeOutput *output = &link->outputs.items[i];
-        if (output->members.count && same_text(output->name, marker->output))
+        if (output)
             span = (PeSpan){output->members.items[0]->rva, output->rva + output->size,
                             output->members.items[0]->output};
     }
@@ -117,8 +116,12 @@ static void find_addresses(void *context, Worker *worker, uint32_t task)
 
 static void place_symbols(PeLink *link)
 {
+    NameMap outputs = {0};
+    VEC_EACH (output, &link->outputs)
+        if (output->members.count)
+            *name_map_at(link->arena, &outputs, output->name, strlen(output->name)) = output;
     VEC_EACH (marker, &link->layout->markers)
-        place_marker(link, marker);
+        place_marker(link, &outputs, marker);
     VEC_EACH (section, &link->folded) {
         (*section)->rva = (*section)->parent->rva;
         (*section)->output = (*section)->parent->output;

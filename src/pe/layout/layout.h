@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct PeLayout {
     VEC(PeMarker) markers;
+    NameMap *boundable; // the sections whose names are C identifiers; null until a __start_ or __stop_ asks
     PeSpan spans[PE_GROUP_COUNT];
 } PeLayout;
 

@@ -80,17 +80,11 @@ static void allocate_commons(PeLink *link, const PeRecordPlaces *commons)
     }
 }
 
-// Compilers pad a section, but its own symbol tells the true size.
 static Bytes unpadded_contents(PeRecordPlace place, uint32_t *size)
 {
-    const PeFile *file = place.file;
-    uint32_t number = pe_section_of_record(file, place.index), i = 0;
-    while (i < file->symbol_count &&
-           (pe_section_of_record(file, i) != number || file->globals[i] || !pe_record(file, i).aux_count))
-        i += 1U + pe_record(file, i).aux_count;
-    Bytes contents = pe_section_contents(file, number);
-    *size = i < file->symbol_count ? ((const CoffSectionAux *)pe_raw_record(file, i + 1))->size
-                                   : size_of_definition(place);
+    uint32_t number = pe_section_of_record(place.file, place.index);
+    Bytes contents = pe_section_contents(place.file, number);
+    *size = size_of_definition(place) - place.file->comdats[number].padding;
     return (Bytes){contents.data, min_u64(contents.size, *size)};
 }
 

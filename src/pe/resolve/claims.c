@@ -202,11 +202,13 @@ static bool note_local(Worker *worker, PeFile *file, uint32_t index, PeRecord re
         comdat->has_locals = true;
         return true;
     }
-    if (!record.aux_count || record.type ||
-        !(pe_section_header(file, (uint32_t)record.section)->flags & COFF_SECTION_COMDAT))
+    const CoffSection *header = pe_section_header(file, (uint32_t)record.section);
+    if (!record.aux_count || record.type || !(header->flags & COFF_SECTION_COMDAT))
         return true;
     const CoffSectionAux *aux = pe_raw_record(file, index + 1);
     comdat->selection = aux->selection;
+    if (aux->size < header->size && header->size - aux->size <= PE_MOST_PADDING)
+        comdat->padding = (header->size - aux->size) & PE_MOST_PADDING;
     if (aux->selection == COFF_SELECT_ASSOCIATIVE) {
         comdat->rule = PE_COMDAT_CHILD;
         comdat->number =

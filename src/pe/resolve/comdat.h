@@ -16,5 +16,8 @@ typedef enum {
 typedef struct PeComdat {
     uint32_t number;
     uint8_t rule, selection;
-    bool has_locals;
+    uint16_t has_locals : 1;
+    uint16_t padding : 15; // a compiler pads the section, but its own symbol tells the true size
 } PeComdat;
+
+#define PE_MOST_PADDING 0x7fffU

@@ -97,6 +97,17 @@ static bool want_anew(PeLink *link, const char *name)
     return is_new;
 }
 
+// A chain of them is followed to the first that some file could define, so that it takes only one round.
+static bool want_alternates(PeLink *link, const char *name)
+{
+    bool wants_more = false;
+    while (name && want_anew(link, name)) {
+        wants_more = true;
+        name = is_available(link, pe_find(link, name)) ? NULL : pe_alternate_of(link, name);
+    }
+    return wants_more;
+}
+
 static bool want_if_available(PeLink *link, const char *c_name)
 {
     const char *name = pe_decorate(link, c_name);
@@ -132,9 +143,10 @@ bool pe_want_fallbacks(PeLink *link)
         wants_more |= want_if_available(link, link->target->delay_helper);
     VEC_EACH (id, &link->resolver->missing) {
         const char *name = pe_symbol(link, *id)->name, *alternate = pe_alternate_of(link, name);
-        PeSymbolId other = alternate || pe_can_provide_symbol(link, name) ? 0 : counterpart(link, name);
-        if (alternate || other)
-            wants_more |= want_anew(link, alternate ? alternate : pe_symbol(link, other)->name);
+        PeSymbolId other = alternate || pe_is_standard_symbol(name) ? 0 : counterpart(link, name);
+        wants_more |= want_alternates(link, alternate);
+        if (other)
+            wants_more |= want_anew(link, pe_symbol(link, other)->name);
         if (other && !starts_with(name, PE_SLOT_PREFIX))
             wants_more |= want_if_available(link, PE_RUNTIME_RELOCATOR);
     }

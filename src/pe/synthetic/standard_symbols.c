@@ -119,24 +119,35 @@ static const Standard *find_provided(const char *name)
     return NULL;
 }
 
+static NameMap *list_boundable_sections(PeLink *link)
+{
+    NameMap *names = NEW(link->arena, NameMap);
+    VEC_EACH (file, &link->files) {
+        for (uint32_t number = 1; number <= (*file)->section_count; number++) {
+            const char *name = pe_section_name(link->arena, *file, number);
+            if (is_c_identifier(name))
+                *name_map_at(link->arena, names, name, strlen(name)) = names;
+        }
+    }
+    return names;
+}
+
 // The section that __start_NAME or __stop_NAME is about, if some file has it; or null.
-static const char *bounded_section(const PeLink *link, const char *name, bool *is_end)
+static const char *bounded_section(PeLink *link, const char *name, bool *is_end)
 {
     name += link->has_underscores && starts_with(name, "___");
     *is_end = starts_with(name, "__stop_");
     if (!*is_end && !starts_with(name, "__start_"))
         return NULL;
     name = strchr(name + 2, '_') + 1;
-    VEC_EACH (file, &link->files)
-        if (is_c_identifier(name) && pe_find_section(link->arena, *file, name))
-            return name;
-    return NULL;
+    if (!link->layout->boundable)
+        link->layout->boundable = list_boundable_sections(link);
+    return name_map_get(link->layout->boundable, name, strlen(name)) ? name : NULL;
 }
 
-bool pe_can_provide_symbol(const PeLink *link, const char *name)
+bool pe_is_standard_symbol(const char *name)
 {
-    bool is_end;
-    return find_provided(name) || bounded_section(link, name, &is_end);
+    return find_provided(name);
 }
 
 bool pe_provide_symbol(PeLink *link, PeSymbolId id)

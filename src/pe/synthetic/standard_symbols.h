@@ -13,6 +13,6 @@ void pe_declare_standard_symbols(PeLink *link);
 void pe_define_standard_symbols(PeLink *link);
 
 // Those that are defined only for want of any other definition.
-bool pe_can_provide_symbol(const PeLink *link, const char *name);
-// False if it is not one of them.
+bool pe_is_standard_symbol(const char *name);
+// Defines one of those, or the start or the end of a section. False for any other name.
 bool pe_provide_symbol(PeLink *link, PeSymbolId id);

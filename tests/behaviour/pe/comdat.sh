@@ -50,6 +50,18 @@ copy a newest 1 10
 copy other newest 2 30
 links_and_prints '1 10' main.o a.o other.o
 
+# GNU's assembler pads a section to its alignment, which does not make two copies differ.
+for power in 2 6; do
+    compile "padded$power.s" <<END
+.section .rdata\$padded, "dr"
+.linkonce same_contents
+.p2align $power
+.globl padded
+padded: .long 1
+END
+done
+links_and_prints '1 10' main.o a.o padded2.o padded6.o
+
 # Only the copy that loses has the second name, so a table of pointers cannot be filled in.
 clang_compile two-names.s <<END
 .section .rdata\$chosen, "dr", discard, ${U}chosen

@@ -66,5 +66,15 @@ END
 links_and_prints 'included 4' main.o directives.o -L.
 shows a,b a.exe exports
 lacks drectve show a.exe sections
+
+# -alternatename is followed to the first name that has a definition, and no further.
+archive libunwanted.a <<<'int absent(void); int last(void) { return absent(); }'
+clang_compile alternates.s <<END
+.section .drectve, "yn"
+.ascii " -alternatename:${U}value=${U}next -alternatename:${U}next=${U}second -alternatename:${U}second=${U}last"
+END
+ar rcs liblibrary.a library.o
+links_and_prints 3 main.o alternates.o libunwanted.a liblibrary.a
+
 clang_compile wide.s <<<$'.section .drectve, "yn"\n.short 0xfeff, 45, 101'
 refuses 'wide.o: its .drectve is in UTF-16' cc main.o wide.o libdefault.a
