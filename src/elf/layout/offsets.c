@@ -187,14 +187,24 @@ static bool place_loads(FileCursor *cursor)
     return true;
 }
 
-// Those in no loadable segment: first the allocated ones.
-static bool place_other_sections(FileCursor *cursor, bool allocated)
+// What a segment covers comes first, so that the rest can still move when some of it is compressed.
+typedef enum { TIER_ALLOCATED, TIER_IN_SEGMENT, TIER_FREE } Tier;
+
+static Tier tier_of(const Link *link, const PlannedSection *section)
+{
+    bool is_indexed =
+        link->target->index_segment_type && section->output.type == link->target->indexed_section_type;
+    return is_allocated(section) ? TIER_ALLOCATED : is_indexed ? TIER_IN_SEGMENT : TIER_FREE;
+}
+
+// Those in no loadable segment.
+static bool place_other_sections(FileCursor *cursor, Tier tier)
 {
     const PlannedSection *first_thread_local = NULL;
     VEC_EACH (entry, &cursor->layout->sections) {
         PlannedSection *section = *entry;
         OutputSection *output = &section->output;
-        if (!section->is_kept || is_allocated(section) != allocated)
+        if (!section->is_kept || tier_of(cursor->link, section) != tier)
             continue;
         if (!section->has_file_offset && has_contents(section)) {
             output->file_offset = congruent_offset(cursor->end, output->address, output->alignment);
@@ -388,9 +398,11 @@ bool assign_file_offsets(Link *link)
             return false;
         segment->header.type = (uint32_t)type;
     }
-    if (!place_loads(&cursor) || !place_other_sections(&cursor, true) ||
-        !place_other_sections(&cursor, false))
+    if (!place_loads(&cursor))
         return false;
+    for (Tier tier = TIER_ALLOCATED; tier <= TIER_FREE; tier++)
+        if (!place_other_sections(&cursor, tier))
+            return false;
     if (layout->segments.count)
         place_empty_thread_storage(layout);
     link->contents_end = cursor.end;

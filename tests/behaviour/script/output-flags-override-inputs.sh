@@ -16,6 +16,7 @@ prints 42 ./exe
 fails cc -o exe -pie main.o value.o table.o loaded.o -T loaded.ld
 says number
 
+needs_glibc "whose loader cannot write to the constants of a program"
 compile pointer.c -fPIE <<<'extern int number; __attribute__((section("pointers"))) int *table = &number;'
 for rules in '*(pointers)' ''; do
     echo "SECTIONS { pointers (READONLY) : { $rules } } INSERT AFTER .rodata;" >constant.ld

@@ -23,7 +23,7 @@ prints '142 1' ./exe
 # Kinds in an unusual order, with a standard section set apart.
 ordered exe 'EHDR PHDR BSS DATA .rodata TEXT RODATA' "-Wl,$ends,-Map=map"
 prints '142 1' ./exe
-holds "$(section_field exe .bss address) < $(section_field exe .data address)"
+holds "$(section_field exe .bss address) < $(address_of exe data)"
 holds "$(section_field exe .rodata address) < $(section_field exe .text address)"
 holds "$(section_field exe .text address) < $(section_field exe .eh_frame address)"
 lacks ' RWE ' readelf -l exe
