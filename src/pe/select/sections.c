@@ -53,7 +53,8 @@ static PeSection *read_named_section(Worker *worker, PeFile *file, uint32_t numb
     const char *problem = NULL;
     if (!name[0])
         problem = "has no name";
-    else if (!section->bytes && header->size && (header->offset || header->reloc_count))
+    else if (!section->bytes && header->size &&
+             (header->offset || header->reloc_count || !(header->flags & COFF_SECTION_ZEROS)))
         problem = "lies outside the file";
     else if (!pe_read_relocs(file, number, section))
         problem = "has relocations outside the file";

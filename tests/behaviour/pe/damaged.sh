@@ -21,3 +21,9 @@ for kind in o res; do "$TRIPLE-windres" --preprocessor=cat tree.rc tree.$kind; d
 damage object.o --gc-sections --icf=all -Map=map --cref
 for file in library.dll long.a short.a; do damage $file user.o; done
 for file in exports.def tree.o tree.res; do damage $file user.o library.o; done
+
+# Only a section of zeros may have no place in the file. Here .data is given none, and a size of 2 GiB.
+cp library.o vast.o
+printf '\0\0\0\200\0\0\0\0' | dd of=vast.o bs=1 seek=$((20 + 2 * 40 - 24)) conv=notrunc status=none
+fails ld --shared -e function vast.o -o vast.dll
+says 'vast.o: damaged: section 2 lies outside the file'
