@@ -13,7 +13,15 @@ typedef struct {
     WorkerSymbols *scanned;
     MachoSectionList sections;
     uint32_t personality_need;
+    NameMap supporters; // the address of an atom, to the first Supporter that waits for it
 } Scanner;
+
+// An atom of a live_support section, which lives if something that it refers to does.
+typedef struct Supporter {
+    Atom *atom;
+    const Atom *target;
+    const struct Supporter *next;
+} Supporter;
 
 ALWAYS_INLINE void mark(const Scanner *scanner, Worker *worker, Atom *atom)
 {
@@ -123,6 +131,12 @@ static void visit_atoms(void *context, Worker *worker, void *const *nodes, uint3
     }
     for (uint32_t i = 0; i < count; i++)
         scan_atom(context, worker, nodes[i]);
+    const Scanner *scanner = context;
+    for (uint32_t i = 0; UNLIKELY(scanner->supporters.count) && i < count; i++)
+        for (const Supporter *supporter =
+                 name_map_get(&scanner->supporters, (const void *)&nodes[i], sizeof nodes[i]);
+             supporter; supporter = supporter->next)
+            mark(scanner, worker, supporter->atom);
 }
 
 static void seed_required(const Scanner *scanner, Worker *worker)
@@ -150,20 +164,27 @@ static void seed_roots(void *context, Worker *worker, uint32_t index)
             scan_atom(scanner, worker, &section->atoms[i]);
 }
 
-static bool refers_to_live_atom(const Atom *atom)
+static void mark_or_wait(Scanner *scanner, Atom *atom)
 {
-    for (uint32_t i = 0; i < atom->reloc_count; i++) {
+    MachoLink *link = scanner->link;
+    for (uint32_t i = 0; i < atom->reloc_count && !atom_is_live(atom); i++) {
         int64_t offset;
         const Atom *target = reloc_target(&atom->relocs[i], &offset);
-        if (target && atom_is_live(target))
-            return true;
+        if (target && atom_is_live(target)) {
+            mark(scanner, link->worker, atom);
+        } else if (target) {
+            Supporter *supporter = NEW(link->arena, Supporter);
+            supporter->target = target;
+            void **first = name_map_at(link->arena, &scanner->supporters, (const void *)&supporter->target,
+                                       sizeof(void *));
+            *supporter = (Supporter){atom, target, *first};
+            *first = supporter;
+        }
     }
-    return false;
 }
 
-// An atom of a live_support section lives if something that it refers to does. Returns whether any came to
-// life.
-static bool mark_supporters(const Scanner *scanner)
+// Once all that the roots reach is live. Returns whether any supporter came to life.
+static bool mark_supporters(Scanner *scanner)
 {
     Worker *worker = scanner->link->worker;
     VEC_EACH (place, &scanner->sections) {
@@ -171,8 +192,7 @@ static bool mark_supporters(const Scanner *scanner)
         if (!(section->flags & S_ATTR_LIVE_SUPPORT) || section->role == ROLE_UNWIND)
             continue;
         for (Atom *atom = section->atoms; atom < section->atoms + section->atom_count; atom++)
-            if (!atom_is_live(atom) && refers_to_live_atom(atom))
-                mark(scanner, worker, atom);
+            mark_or_wait(scanner, atom);
     }
     return scanner->lists[worker->index].nodes.count;
 }
@@ -200,10 +220,10 @@ void macho_scan(MachoLink *link)
                        NEW_ARRAY(link->arena, WorkerSymbols, worker_count), macho_list_sections(link),
                        link->target.arch == MACHO_ARM64E ? SYM_NEEDS_AUTH_GOT : SYM_NEEDS_GOT};
     Traversal traversal = {scanner.sections.count + 1, seed_roots, visit_atoms, &scanner, scanner.lists};
-    do {
-        traverse(worker, "scan", &traversal);
-        traversal.seed_count = 0;
-    } while (link->options->dead_strip && mark_supporters(&scanner));
+    traverse(worker, "scan", &traversal);
+    traversal.seed_count = 0;
+    if (link->options->dead_strip && mark_supporters(&scanner))
+        traverse(worker, "scan supporters", &traversal);
     choose_stub_binder(&scanner);
     link->scanned = macho_join_by_name(worker, scanner.scanned);
     VEC_EACH (symbol, &link->scanned)

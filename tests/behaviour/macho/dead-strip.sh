@@ -30,6 +30,8 @@ _inside: .quad 2
 _dead_after: .quad 3
 .section __DATA,__support,regular,live_support
 .p2align 3
+_supports_third: .quad _supports_second
+_supports_second: .quad _supports_live
 _supports_live: .quad _table_user
 _dead_support: .quad _dead_neighbour
 .section __DATA,__kept,regular,no_dead_strip
@@ -41,7 +43,7 @@ END
     links_and_prints 'start 42' main.o table.o atoms.o unsplit.o -dead_strip -u _named -u _inside -u _unsplit
     lacks 'dead|_puts|_optind' llvm-nm-22 exe
     lacks 'dead string' cat exe
-    for name in marked named whole supports_live in_kept_section follows; do has " _$name\$" llvm-nm-22 exe; done
+    for name in marked named whole supports_{live,second,third} in_kept_section follows; do has " _$name\$" llvm-nm-22 exe; done
     refuses _never_defined main.o table.o
 
     macho_link libtable.dylib -dylib table.o -dead_strip
