@@ -30,8 +30,6 @@ _inside: .quad 2
 _dead_after: .quad 3
 .section __DATA,__support,regular,live_support
 .p2align 3
-_supports_third: .quad _supports_second
-_supports_second: .quad _supports_live
 _supports_live: .quad _table_user
 _dead_support: .quad _dead_neighbour
 .section __DATA,__kept,regular,no_dead_strip
@@ -43,7 +41,7 @@ END
     links_and_prints 'start 42' main.o table.o atoms.o unsplit.o -dead_strip -u _named -u _inside -u _unsplit
     lacks 'dead|_puts|_optind' llvm-nm-22 exe
     lacks 'dead string' cat exe
-    for name in marked named whole supports_{live,second,third} in_kept_section follows; do has " _$name\$" llvm-nm-22 exe; done
+    for name in marked named whole supports_live in_kept_section follows; do has " _$name\$" llvm-nm-22 exe; done
     refuses _never_defined main.o table.o
 
     macho_link libtable.dylib -dylib table.o -dead_strip
@@ -56,3 +54,17 @@ on_each_cpu check
 cd check-arm64-13.0 || exit
 succeeds ld64 -o exe main.o table.o -dead_strip -why_live _through_table
 says _through_table _table_user _main
+
+# One live_support atom may support another that comes after it.
+macho_compile chain.s <<'END'
+.section __DATA,__support,regular,live_support
+.p2align 3
+_third: .quad _second
+_second: .quad _first
+_first: .quad _table_user
+_dead_support: .quad _dead_neighbour
+.subsections_via_symbols
+END
+succeeds ld64 -o exe main.o table.o chain.o -dead_strip
+for name in first second third; do has " _$name\$" llvm-nm-22 exe; done
+lacks dead llvm-nm-22 exe
